@@ -1,0 +1,197 @@
+//! Holds an answer, or an example of one, against a command's `[output]`.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::json::{array_index, minify, pointer_tokens};
+use crate::spec::{Contract, Format};
+
+/// How an answer broke its contract.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ContractError {
+    /// It has no text.
+    Empty,
+    /// The model declined, perhaps with these words.
+    Refused(String),
+    /// The service's content filter stopped it.
+    Filtered,
+    /// A token limit cut it off.
+    Truncated,
+    /// The model stopped for this reason before it had answered, such as to call a tool.
+    Unfinished(String),
+    /// It has more lines than `max_lines`.
+    TooManyLines {
+        /// The lines that have text.
+        lines: usize,
+        /// The most that are allowed.
+        max: usize,
+    },
+    /// It is not JSON, for this reason.
+    NotJson(String),
+    /// It does not meet the schema, in each of these ways.
+    Schema(Vec<String>),
+    /// It has nothing at this `extract` pointer.
+    NothingAt(String),
+}
+
+impl fmt::Display for ContractError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => f.write_str("the answer is empty"),
+            Self::Refused(why) if why.is_empty() => f.write_str("the model refused to answer"),
+            Self::Refused(why) => write!(f, "the model refused to answer: {why}"),
+            Self::Filtered => f.write_str("the answer was stopped by a content filter"),
+            Self::Truncated => f.write_str(
+                "the answer was cut off by the token limit; raise `max_tokens`, or set `allow_truncated`",
+            ),
+            Self::Unfinished(why) => write!(f, "the model stopped before it had answered: {why}"),
+            Self::TooManyLines { lines, max } => {
+                write!(f, "the answer has {lines} lines, and `max_lines` is {max}")
+            }
+            Self::NotJson(why) => write!(f, "the answer is not JSON: {why}"),
+            Self::Schema(violations) => {
+                f.write_str("the answer does not meet the schema:")?;
+                violations.iter().try_for_each(|violation| write!(f, "\n  {violation}"))
+            }
+            Self::NothingAt(pointer) => write!(f, "the answer has nothing at `{pointer}`"),
+        }
+    }
+}
+
+impl std::error::Error for ContractError {}
+
+/// An answer that meets its contract.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Checked {
+    /// The trimmed text, or the compact JSON.
+    pub text: String,
+    /// The value of a JSON answer.
+    pub json: Option<Value>,
+    /// The compact JSON at the `extract` pointer.
+    pub extracted: Option<String>,
+}
+
+impl Contract {
+    /// Cleans `answer` up and checks it.
+    pub fn check(&self, answer: &str, validators: &Validators) -> Result<Checked, ContractError> {
+        let text = self.visible(answer, true).trim_end();
+        if text.is_empty() {
+            return Err(ContractError::Empty);
+        }
+        if self.format == Format::Json {
+            return self.check_json(unfence(text), validators);
+        }
+        if let Some(max) = self.max_lines {
+            let lines = text.lines().filter(|line| !line.trim().is_empty()).count();
+            if lines > max {
+                return Err(ContractError::TooManyLines { lines, max });
+            }
+        }
+        Ok(Checked { text: text.to_owned(), json: None, extracted: None })
+    }
+
+    /// `answer` without its leading white space and reasoning. Unless it is `whole`, a start that
+    /// may yet turn out to be reasoning gives nothing.
+    pub fn visible<'a>(&self, answer: &'a str, whole: bool) -> &'a str {
+        let answer = answer.trim_start();
+        if !self.strip_reasoning {
+            return answer;
+        }
+        match answer.strip_prefix(THINK) {
+            Some(rest) => rest.split_once(END_THINK).map_or("", |(_, rest)| rest.trim_start()),
+            None if !whole && THINK.starts_with(answer) => "",
+            None => answer,
+        }
+    }
+
+    fn check_json(&self, text: &str, validators: &Validators) -> Result<Checked, ContractError> {
+        let json =
+            serde_json::from_str(text).map_err(|why| ContractError::NotJson(why.to_string()))?;
+        if let Some(schema) = &self.schema {
+            let violations = validators.violations(schema, &json).unwrap_or_else(|why| vec![why]);
+            if !violations.is_empty() {
+                return Err(ContractError::Schema(violations));
+            }
+        }
+        let text = minify(text);
+        let extract = |pointer: &str| match raw_at(&text, pointer) {
+            Some(raw) => Ok(raw.to_owned()),
+            None => Err(ContractError::NothingAt(pointer.to_owned())),
+        };
+        let extracted = self.extract.as_deref().map(extract).transpose()?;
+        Ok(Checked { text, json: Some(json), extracted })
+    }
+}
+
+const THINK: &str = "<think>";
+/// What ends a reasoning block.
+pub const END_THINK: &str = "</think>";
+
+/// The inside of a code fence that encloses all of `text`, or else `text`.
+fn unfence(text: &str) -> &str {
+    let inside = text.trim_start_matches('`');
+    let fence = &text[..text.len() - inside.len()];
+    let Some(inside) = inside.strip_suffix(fence).filter(|_| fence.len() >= 3) else {
+        return text;
+    };
+    match inside.split_once('\n') {
+        Some((language, code)) if language.trim().chars().all(char::is_alphanumeric) => code,
+        _ => inside.strip_prefix("json").unwrap_or(inside),
+    }
+}
+
+/// The text of the value at `pointer`, so that its numbers and key order stay as they are.
+fn raw_at<'a>(json: &'a str, pointer: &str) -> Option<&'a str> {
+    pointer_tokens(pointer).try_fold(json, |json, token| {
+        let raw: &RawValue = if json.starts_with('[') {
+            serde_json::from_str::<Vec<&RawValue>>(json).ok()?.get(array_index(&token)?)?
+        } else {
+            serde_json::from_str::<HashMap<String, &RawValue>>(json).ok()?.get(&token)?
+        };
+        Some(raw.get())
+    })
+}
+
+/// Schemas, each compiled when it is first used.
+#[derive(Debug, Default)]
+pub struct Validators {
+    #[cfg(feature = "schema")]
+    compiled: std::sync::Mutex<HashMap<String, std::sync::Arc<jsonschema::Validator>>>,
+}
+
+impl Validators {
+    /// Every way in which `json` fails `schema`, or why the schema cannot be used.
+    #[cfg(feature = "schema")]
+    pub fn violations(&self, schema: &str, json: &Value) -> Result<Vec<String>, String> {
+        let mut compiled = self.compiled.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        if !compiled.contains_key(schema) {
+            let value = serde_json::from_str(schema).map_err(|why| why.to_string())?;
+            let validator = jsonschema::options().offline().build(&value);
+            compiled.insert(schema.to_owned(), validator.map_err(describe)?.into());
+        }
+        let validator = compiled[schema].clone();
+        drop(compiled);
+        Ok(validator.iter_errors(json).map(describe).collect())
+    }
+
+    /// Why the schema cannot be used.
+    #[cfg(not(feature = "schema"))]
+    pub fn violations(&self, _schema: &str, _json: &Value) -> Result<Vec<String>, String> {
+        Err("checking it needs the feature `schema` of `include-commands`".to_owned())
+    }
+}
+
+#[cfg(feature = "schema")]
+fn describe(error: jsonschema::ValidationError<'_>) -> String {
+    const LONG_VALUE: usize = 200;
+    let is_long = error.instance().to_string().len() > LONG_VALUE;
+    let what = if is_long { error.masked().to_string() } else { error.to_string() };
+    match error.instance_path().to_string().as_str() {
+        "" => what,
+        path => format!("at {path}: {what}"),
+    }
+}

@@ -1,0 +1,32 @@
+//! The inside of `include-commands`. Depend on that crate:
+//! this one has no stable interface of its own.
+//!
+//! A command is data. The reader (feature `parse`) turns files into checked [`spec::Spec`] values,
+//! and one renderer fills them in, whether they were compiled in or found at run time.
+
+mod bind;
+mod bounded;
+mod field;
+mod prompt;
+mod render;
+mod shared;
+mod value;
+mod words;
+
+#[cfg(feature = "json")]
+pub mod contract;
+#[cfg(feature = "json")]
+pub mod json;
+pub mod providers;
+#[cfg(feature = "parse")]
+pub mod read;
+pub mod spec;
+pub mod typed;
+
+pub use bind::{ArgError, Call};
+pub use bounded::{Bounded, InvalidValue};
+pub use field::{Field, Fields};
+pub use prompt::{EnvError, Message, Prompt, Rendered, Upload};
+pub use shared::{List, Shared, Text};
+pub use value::{Items, Value, ValueRef};
+pub use words::{Place, Split, Words, split_invocation};

@@ -1,0 +1,75 @@
+//! Where Markdown has code, in which a `$` is less likely to be meant for us.
+
+use crate::read::frontmatter::lines;
+use crate::read::report::Span;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Context<'a> {
+    Prose,
+    /// Between backticks.
+    Inline,
+    /// In a fence, which opens with this language.
+    Fence(&'a str),
+}
+
+/// The code of a body, in order.
+pub(super) struct Code<'a> {
+    regions: Vec<(Span, Context<'a>)>,
+    /// Whether it has `` !`command` `` or a fence opened with `!`.
+    pub has_shell: bool,
+}
+
+impl<'a> Code<'a> {
+    pub fn find(text: &'a str, body: Span) -> Self {
+        let mut code = Self { regions: Vec::new(), has_shell: false };
+        let mut open: Option<(usize, &str, &str)> = None;
+        for (span, line) in lines(text, body.clone()) {
+            match (open, fence(line)) {
+                (Some((start, opening, language)), Some((marks, "")))
+                    if marks.starts_with(opening) =>
+                {
+                    code.regions.push((start..span.end, Context::Fence(language)));
+                    open = None;
+                }
+                (Some(_), _) => {}
+                (None, Some((marks, language))) => {
+                    code.has_shell |= language.starts_with('!');
+                    open = Some((span.start, marks, language));
+                }
+                (None, None) => code.add_inline(line, span.start),
+            }
+        }
+        code.regions
+            .extend(open.map(|(start, _, language)| (start..body.end, Context::Fence(language))));
+        code
+    }
+
+    fn add_inline(&mut self, line: &str, offset: usize) {
+        let mut at = 0;
+        while let Some(start) = line[at..].find('`').map(|found| at + found) {
+            let inside = line.len() - line[start..].trim_start_matches('`').len();
+            let marks = &line[start..inside];
+            let Some(length) = line[inside..].find(marks) else { return };
+            at = inside + length + marks.len();
+            let before_bang = line[..start].strip_suffix('!');
+            self.has_shell |= before_bang.is_some_and(|it| !it.ends_with(char::is_alphanumeric));
+            self.regions.push((offset + start..offset + at, Context::Inline));
+        }
+    }
+
+    pub fn at(&self, at: usize) -> Context<'a> {
+        let next = self.regions.partition_point(|(span, _)| span.end <= at);
+        self.regions
+            .get(next)
+            .filter(|(span, _)| span.contains(&at))
+            .map_or(Context::Prose, |it| it.1)
+    }
+}
+
+/// The marks and the language of a line that opens or closes a fence.
+fn fence(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim();
+    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let (marks, language) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+    (marks.len() >= 3 && !language.contains('`')).then(|| (marks, language.trim()))
+}

@@ -1,0 +1,145 @@
+//! Commands in Claude Code's format.
+
+mod body;
+mod code;
+mod lints;
+mod tools;
+mod yaml;
+
+use super::frontmatter::Parts;
+use super::report::{Report, brief, slips};
+use super::table::table_schema;
+use super::{Lint, Reader};
+use crate::json::Json;
+use crate::spec::{Claude, Generation, Input, InputMode, Keyword, Settings, Spec};
+use crate::{List, Shared, Text};
+use yaml::Field;
+
+crate::spec::keywords! {
+    /// The keys that are applied.
+    Key {
+        Description = "description",
+        Hint = "argument-hint",
+        Arguments = "arguments",
+        AllowedTools = "allowed-tools",
+        DisallowedTools = "disallowed-tools",
+        Model = "model",
+        Effort = "effort",
+    }
+}
+
+pub(super) fn schema() -> Json {
+    let describe = |key: Key| {
+        let (doc, types): (_, &[&str]) = match key {
+            Key::Description => ("What the command does; its first line by default.", &["string"]),
+            Key::Hint => {
+                ("Shown in help and menus as it is written.", &["string", "array", "object"])
+            }
+            Key::Arguments => ("Names for the positions.", &["string", "array"]),
+            Key::AllowedTools => {
+                ("Tools that the agent may use without asking.", &["string", "array"])
+            }
+            Key::DisallowedTools => ("Tools that the agent must not use.", &["string", "array"]),
+            Key::Model => ("An alias, a Claude model, `provider/model` or `inherit`.", &["string"]),
+            Key::Effort => ("The reasoning effort.", &["string", "integer"]),
+        };
+        (key.word(), doc, Json::object([("type", types.iter().copied().chain(["null"]).collect())]))
+    };
+    table_schema(Key::ALL.iter().copied().map(describe), true)
+}
+
+pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'_>) -> Spec {
+    let fields = yaml::read(parts.frontmatter.clone(), reader.reach.is_some(), report);
+    let get = |key: Key| fields.iter().rfind(|field| field.name == key.word());
+    let text = |key: Key| get(key).and_then(Field::text);
+
+    let names = get(Key::Arguments).map(|field| names(field, report)).unwrap_or_default();
+    let body = body::scan(report.text, parts.body.clone(), &names, reader.options.one_based);
+    lints::check(&body, &names, reader, report);
+    let (template, usage) = body.into_template();
+    let claude = Claude {
+        hint: get(Key::Hint).and_then(Field::as_written),
+        names,
+        allowed_tools: tools::read(get(Key::AllowedTools), report),
+        disallowed_tools: tools::read(get(Key::DisallowedTools), report),
+        extra: extra(&fields, report),
+        ..usage
+    };
+    let settings = Settings {
+        model: text(Key::Model).filter(|model| &**model != "inherit"),
+        generation: Generation { effort: text(Key::Effort), ..Generation::EMPTY },
+        ..Settings::EMPTY
+    };
+    Spec {
+        description: text(Key::Description)
+            .unwrap_or_else(|| first_line(&report.text[parts.body.clone()])),
+        input: Input { mode: Some(InputMode::Stdin), allow_empty: true, lossy: false },
+        body: template,
+        settings: Shared::new(settings),
+        claude: Some(Shared::new(claude)),
+        ..Spec::EMPTY
+    }
+}
+
+fn first_line(body: &str) -> Text {
+    const MOST_CHARACTERS: usize = 200;
+    let mut lines = body.lines().map(|line| line.trim().trim_start_matches('#').trim_start());
+    let line = lines.find(|line| !line.is_empty()).unwrap_or_default();
+    line.chars().take(MOST_CHARACTERS).collect::<String>().into()
+}
+
+fn names(field: &Field<'_>, report: &mut Report<'_>) -> List<Text> {
+    // People also write a list of tables with a `name`, or a table with a key for each name.
+    fn name_of(item: &Json) -> Option<String> {
+        let first_key = || item.entries().first().map(|(key, _)| key.clone());
+        yaml::scalar(item.get("name").unwrap_or(item)).or_else(first_key)
+    }
+    let names: Option<Vec<String>> = match &field.value {
+        Json::Null => Some(Vec::new()),
+        Json::Array(items) => items.iter().map(name_of).collect(),
+        Json::Object(entries) => Some(entries.iter().map(|(name, _)| name.clone()).collect()),
+        words => yaml::scalar(words).map(|words| {
+            let words = words.split(|c: char| c.is_whitespace() || c == ',');
+            words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+        }),
+    };
+    if names.is_none() {
+        report
+            .error(field.span.clone(), "`arguments` must be a list of names, or words in a string");
+    }
+    names.iter().flatten().map(|name| name.trim().trim_start_matches('$').into()).collect()
+}
+
+/// The keys that are not applied, as data.
+fn extra(fields: &[Field<'_>], report: &mut Report<'_>) -> List<(Text, Text)> {
+    let mut seen = std::collections::HashSet::new();
+    let mut others: Vec<_> = fields
+        .iter()
+        .rev()
+        .filter(|it| Key::from_word(&it.name).is_none() && seen.insert(&it.name))
+        .collect();
+    others.reverse();
+    for Field { name, value, key, .. } in &others {
+        let known = Key::ALL.iter().map(|key| key.word());
+        // Other tools that share these files have a key `mode`, which is no slip for `model`.
+        let mut near = known
+            .filter(|known| name != "mode" && slips(name, known, 1 + known.len() / 10).is_some());
+        if name == "agent" || (name == "context" && value.as_str() == Some("fork")) {
+            report
+                .warn(Lint::UnsupportedKey, key.clone(), format!("`{name}` is not applied"))
+                .help("Claude Code runs this command in a subagent; here it is an ordinary prompt");
+        } else if let Some(known) = near.next() {
+            report
+                .warn(
+                    Lint::MisspelledKey,
+                    key.clone(),
+                    format!("unknown key `{}` is ignored", brief(name)),
+                )
+                .help(format!("did you mean `{known}`?"));
+        }
+    }
+    others
+        .into_iter()
+        .map(|field| (field.name.as_str().into(), field.value.to_string().into()))
+        .collect()
+}

@@ -1,0 +1,99 @@
+//! Reads a whole folder for a build.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::names::RustPath;
+use super::reader::scope_root;
+use super::walk::shown;
+use super::{Diagnostic, Entry, Options, Reader};
+use crate::Shared;
+use crate::spec::{CommandSet, Spec};
+
+/// The folders beside the commands that they can draw on.
+pub const SCOPE_FOLDERS: [&str; 4] = ["partials", "schemas", "models", "backends"];
+
+/// All that reading a folder gives.
+#[derive(Debug, Default)]
+pub struct Folder {
+    /// The commands that have no error, the models and the backends.
+    pub set: CommandSet,
+    /// What could be made of the other commands.
+    pub broken: Vec<Spec>,
+    /// Every problem.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The files that were read, from the base.
+    pub files: Vec<PathBuf>,
+}
+
+impl Folder {
+    /// Whether a problem stops the build.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// The parent of `folder`.
+    pub fn scope_root(folder: &Path) -> PathBuf {
+        scope_root(folder)
+    }
+}
+
+/// Reads and checks `folder`. Paths are opened from `base`, and shown without it.
+pub fn read_folder(base: &Path, folder: &Path, options: &Options) -> Folder {
+    let full = base.join(folder);
+    let refuse = |what: &str| {
+        let full = std::path::absolute(&full).unwrap_or_else(|_| full.clone());
+        Diagnostic::error(shown(folder), format!("{what} `{}`", full.display()))
+    };
+    if !full.is_dir() {
+        return Folder { diagnostics: vec![refuse("there is no folder")], ..Folder::default() };
+    }
+    let mut reader = Reader::new(base, folder, options, None);
+    let mut set = reader.compiled_config();
+    let problems_before = reader.diagnostics.len();
+    let entries = reader.walk();
+    if entries.is_empty() && reader.diagnostics.len() == problems_before {
+        let help = "each `*.md` file in the folder is a command".to_owned();
+        reader.diagnostics.push(refuse("there is no command in").with_help(help));
+    }
+
+    let (mut commands, mut broken) = (Vec::new(), Vec::new());
+    let mut taken = HashMap::new();
+    for entry in &entries {
+        let read = reader.command(entry);
+        let clash = claim_names(read.as_ref().unwrap_or_else(|spec| spec), entry, &mut taken);
+        match read {
+            Ok(spec) if clash.is_none() => commands.push(Shared::new(spec)),
+            Ok(spec) => broken.push(spec),
+            Err(spec) => broken.push(*spec),
+        }
+        reader.diagnostics.extend(clash);
+    }
+    set.commands = commands.into();
+    Folder {
+        set,
+        broken,
+        files: reader.files.into_iter().collect(),
+        diagnostics: reader.diagnostics,
+    }
+}
+
+fn claim_names<'a>(
+    spec: &Spec,
+    entry: &'a Entry,
+    taken: &mut HashMap<(&'static str, String), &'a Entry>,
+) -> Option<Diagnostic> {
+    let names = [
+        ("command name", spec.slash_name()),
+        ("struct", RustPath::of(&spec.name).to_string()),
+        ("MCP name", spec.mcp_name()),
+    ];
+    let Some((first, (kind, name))) = names.iter().find_map(|name| Some((taken.get(name)?, name)))
+    else {
+        taken.extend(names.map(|name| (name, entry)));
+        return None;
+    };
+    let (first, second) = (shown(&first.path), shown(&entry.path));
+    let message = format!("`{first}` and `{second}` would share the {kind} `{name}`");
+    Some(Diagnostic::error(second, message).with_help("rename one of them".to_owned()))
+}

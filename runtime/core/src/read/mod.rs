@@ -1,0 +1,59 @@
+//! From files to checked specs. The macro, `Builder`, the catalog and the standalone tool all
+//! read through here.
+
+mod claude;
+mod config;
+mod diagnostic;
+mod folder;
+mod frontmatter;
+mod included;
+pub mod names;
+mod options;
+mod reader;
+mod report;
+mod schema;
+mod syntax;
+mod table;
+mod template;
+pub mod text;
+mod toml_command;
+mod walk;
+
+pub use config::read_config;
+pub use diagnostic::{Diagnostic, Location, Severity};
+pub use folder::{Folder, SCOPE_FOLDERS, read_folder};
+pub use options::{Lint, Options};
+pub use reader::{Reach, Reader};
+pub use report::closest;
+pub use walk::Entry;
+
+use crate::json::Json;
+use table::FromToml;
+
+crate::spec::keywords! {
+    /// A kind of file that people write.
+    FileKind {
+        /// The frontmatter of a TOML command.
+        Command = "command",
+        /// The frontmatter of a Claude command.
+        Claude = "claude",
+        /// A file in `models/`.
+        Model = "model",
+        /// A file in `backends/`.
+        Backend = "backend",
+    }
+}
+
+impl FileKind {
+    /// Its JSON Schema, from the declarations that parse it.
+    pub fn schema(self) -> Json {
+        let mut schema = match self {
+            Self::Command => toml_command::CommandFile::schema(),
+            Self::Claude => claude::schema(),
+            Self::Model => config::ModelFile::schema(),
+            Self::Backend => config::BackendFile::schema(),
+        };
+        schema.set("$schema", "https://json-schema.org/draft/2020-12/schema".into());
+        schema
+    }
+}

@@ -1,0 +1,69 @@
+//! How a folder is read.
+
+crate::spec::keywords! {
+    /// A finding that `allow` can turn off.
+    Lint {
+        /// An argument that no template uses.
+        UnusedArgument = "unused-argument",
+        /// `$1` in a file without `$0`.
+        OneBased = "one-based",
+        /// `$N` that looks like a price or like code.
+        DollarInText = "dollar-in-text",
+        /// A key that is nearly a known one.
+        MisspelledKey = "misspelled-key",
+        /// A key that Claude Code acts on and we do not.
+        UnsupportedKey = "unsupported-key",
+        /// A name that the command line uses for something else.
+        ShadowedName = "shadowed-name",
+        /// No build script watches the folder.
+        Unwatched = "unwatched",
+        /// The two errors for a mistyped placeholder in a Claude command.
+        NearMiss = "near-miss",
+        /// Frontmatter that is not YAML and was read line by line. Only a catalog reports it.
+        RepairedYaml = "repaired-yaml",
+    }
+}
+
+/// The options of a folder, the same wherever it is read.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Glob patterns, from the folder, of files and folders to leave out.
+    pub exclude: Vec<String>,
+    /// Whether `$N` counts from 1.
+    pub one_based: bool,
+    /// The names of the warnings to leave out.
+    pub allow: Vec<String>,
+    /// Whether warnings are errors.
+    pub deny_warnings: bool,
+}
+
+impl Options {
+    /// Leaves out what these glob patterns match, such as `drafts/**`.
+    #[must_use]
+    pub fn exclude(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.exclude.extend(patterns.into_iter().map(Into::into));
+        self
+    }
+
+    /// Counts `$N` from 1 in Claude commands.
+    #[must_use]
+    pub fn one_based(mut self) -> Self {
+        self.one_based = true;
+        self
+    }
+
+    /// Turns off the warnings with these names.
+    #[must_use]
+    pub fn allow(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.allow.extend(names.into_iter().map(Into::into));
+        self
+    }
+
+    /// Makes every warning an error.
+    #[must_use]
+    pub fn deny_warnings(mut self) -> Self {
+        self.deny_warnings = true;
+        self
+    }
+}

@@ -1,0 +1,104 @@
+//! Splits text at its `{{ }}` tags.
+
+use super::report::Span;
+
+pub(super) enum Token<'a> {
+    Text(&'a str),
+    Tag(Tag<'a>),
+    /// A `{{#raw}}` that is never closed.
+    OpenRaw(Span),
+}
+
+pub(super) struct Tag<'a> {
+    /// With the braces.
+    pub span: Span,
+    /// What is between the braces, trimmed.
+    pub inside: &'a str,
+    /// Where `inside` starts.
+    pub inside_at: usize,
+}
+
+impl<'a> Tag<'a> {
+    /// `('#', "if", "args.x")` for `{{#if args.x}}`, and likewise for a closing tag.
+    pub fn block(&self) -> Option<(char, &'a str, &'a str)> {
+        let sign = self.inside.chars().next().filter(|sign| matches!(sign, '#' | '/'))?;
+        let rest = self.inside[1..].trim_start();
+        let (word, subject) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+        Some((sign, word, subject.trim_start()))
+    }
+
+    /// The place of `tail`, which is the end of `inside`.
+    pub fn span_of_tail(&self, tail: &str) -> Span {
+        let end = self.inside_at + self.inside.len();
+        end - tail.len()..end
+    }
+
+    fn is_raw(&self, sign: char) -> bool {
+        self.block() == Some((sign, "raw", ""))
+    }
+
+    /// What the tag takes out of the text: for a block's tag that is alone on its line, the line.
+    fn extent(&self, text: &str) -> Span {
+        if self.block().is_none() && self.inside != "else" {
+            return self.span.clone();
+        }
+        let before = text[..self.span.start].trim_end_matches([' ', '\t']);
+        let after = text[self.span.end..].trim_start_matches([' ', '\t']);
+        let next_line = after.strip_prefix('\n').or(after.is_empty().then_some(after));
+        match next_line.filter(|_| before.is_empty() || before.ends_with('\n')) {
+            Some(next_line) => before.len()..text.len() - next_line.len(),
+            None => self.span.clone(),
+        }
+    }
+}
+
+/// The tokens of `text`. What `#raw` encloses comes as text, without the tags.
+pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    let mut at = 0;
+    while let Some(tag) = next_tag(text, at, false) {
+        let taken = tag.extent(text);
+        tokens.push(Token::Text(&text[at..taken.start.max(at)]));
+        at = taken.end;
+        if !tag.is_raw('#') {
+            tokens.push(Token::Tag(tag));
+            continue;
+        }
+        let mut tags =
+            std::iter::successors(next_tag(text, at, true), |it| next_tag(text, it.span.end, true));
+        let Some(close) = tags.find(|tag| tag.is_raw('/')) else {
+            tokens.push(Token::OpenRaw(tag.span));
+            break;
+        };
+        let taken = close.extent(text);
+        tokens.push(Token::Text(&text[at..taken.start.max(at)]));
+        at = taken.end;
+    }
+    tokens.push(Token::Text(&text[at..]));
+    tokens
+}
+
+fn next_tag(text: &str, from: usize, in_raw: bool) -> Option<Tag<'_>> {
+    let first = from + text[from..].find("{{")?;
+    let close = first + 2 + text[first + 2..].find("}}")?;
+    // Of several `{{` before one `}}`, the earlier ones are never closed, and so are text. But one
+    // that starts like a placeholder has lost a brace, and must not pass in silence.
+    let mut start = first;
+    if in_raw {
+        start += text[first..close].rfind("{{").unwrap_or(0);
+    }
+    while !starts_like_placeholder(&text[start + 2..close])
+        && let Some(next) = text[start + 2..close].find("{{")
+    {
+        start += 2 + next;
+    }
+    let inside = text[start + 2..close].trim_start();
+    Some(Tag { span: start..close + 2, inside_at: close - inside.len(), inside: inside.trim_end() })
+}
+
+fn starts_like_placeholder(inside: &str) -> bool {
+    const STARTS: [&str; 9] =
+        ["input", "args.", "env.", "partials.", "schemas.", "#if", "#each", "/if", "/each"];
+    let inside = inside.trim_start();
+    STARTS.iter().any(|start| inside.starts_with(start))
+}

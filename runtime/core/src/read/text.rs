@@ -1,0 +1,74 @@
+//! Bytes to text, and text to a terminal.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+pub use encoding_rs::Encoding;
+
+/// The size limit of a command, partial, schema, model or backend file.
+pub(super) const MOST_BYTES: u64 = 4 << 20;
+
+/// Decodes by the BOM, which is dropped, or else by `encoding`, and tells whether it had to replace
+/// any bytes. Valid UTF-8 keeps its buffer.
+pub fn decode(mut bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> (String, bool) {
+    let (text, _, replaced) = encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes);
+    let text = match text {
+        Cow::Owned(text) => text,
+        Cow::Borrowed(text) => {
+            let bom = bytes.len() - text.len();
+            bytes.drain(..bom);
+            String::from_utf8(bytes).expect("only valid UTF-8 is borrowed")
+        }
+    };
+    (text, replaced)
+}
+
+/// Why a file cannot be used; the words follow its name.
+pub(super) struct Unreadable(pub String);
+
+/// The text of a file that people edit, with `\n` for every line end.
+pub(super) fn read_file(path: &Path) -> Result<String, Unreadable> {
+    let failed = |error: std::io::Error| match error.kind() {
+        std::io::ErrorKind::NotFound => Unreadable("does not exist".to_owned()),
+        _ => Unreadable(format!("cannot be read: {error}")),
+    };
+    let refuse = |why: &str| Err(Unreadable(why.to_owned()));
+    // Opening a FIFO would wait for a writer, so look first.
+    let metadata = path.metadata().map_err(failed)?;
+    if !metadata.is_file() {
+        return refuse("is not a regular file");
+    }
+    let mut bytes = Vec::with_capacity(metadata.len().min(MOST_BYTES) as usize + 1);
+    File::open(path)
+        .and_then(|it| it.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(failed)?;
+    if bytes.len() as u64 > MOST_BYTES {
+        return refuse("is larger than the limit of 4 MiB");
+    }
+    match decode(bytes, None) {
+        // NULs are valid UTF-8, but they mean UTF-16 without a BOM, or no text at all.
+        (text, false) if !text.contains('\0') => Ok(unix_lines(text)),
+        _ => refuse("is not text in UTF-8, or in UTF-16 with a BOM"),
+    }
+}
+
+pub(super) fn unix_lines(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+/// Whether a character can drive a terminal or reorder the text around it.
+pub fn is_harmful(c: char) -> bool {
+    let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || (c.is_control() && !matches!(c, '\n' | '\t'))
+}
+
+/// `text` with each such character replaced, and carriage returns left out.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_harmful) {
+        return text.into();
+    }
+    let replace = |c| if is_harmful(c) { char::REPLACEMENT_CHARACTER } else { c };
+    text.chars().filter(|&c| c != '\r').map(replace).collect()
+}

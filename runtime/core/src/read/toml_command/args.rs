@@ -1,0 +1,235 @@
+//! `[args.*]`.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::json::Json;
+use crate::read::Lint;
+use crate::read::names::field_name;
+use crate::read::report::{Report, brief};
+use crate::read::table::{At, Integer, Named, Strings, table, value_of};
+use crate::read::template::{Names, Shape, Slot};
+use crate::spec::{Arg, ArgKind, Keyword};
+use crate::{List, Text, Value};
+
+crate::spec::keywords! {
+    /// An argument's `type`.
+    ArgType {
+        String = "string",
+        Enum = "enum",
+        Integer = "integer",
+        File = "file",
+        Boolean = "boolean",
+    }
+}
+
+table! {
+    struct ArgTable {
+        /// A one-letter flag.
+        short: String,
+        /// Whether every call must give it.
+        required: bool,
+        /// What it is for.
+        description: String,
+        /// The values it takes; `string` by default.
+        r#type: ArgType,
+        /// The values of an `enum`.
+        values: Strings,
+        /// The least value of an `integer`.
+        min: Integer,
+        /// The greatest value of an `integer`.
+        max: Integer,
+        /// Its value when a call leaves it out.
+        default: Json,
+        /// Whether the flag repeats and gives a list.
+        multiple: bool,
+    }
+}
+
+type Declared = Option<At<Named<ArgTable>>>;
+
+pub(super) fn read(declared: &Declared, names: &mut Names, report: &mut Report<'_>) -> List<Arg> {
+    let mut args = Vec::new();
+    let (mut fields, mut shorts) = (HashMap::new(), HashMap::new());
+    for (name, table) in declared.iter().flat_map(|declared| &declared.0) {
+        let errors = report.errors();
+        let mut arg = Arg { name: name.as_str().into(), ..Arg::EMPTY };
+        if let Some(table) = table {
+            check_name(name, table, &mut fields, report);
+            arg.short = table.short.as_ref().and_then(|it| short(name, it, &mut shorts, report));
+            arg.description = table.description.as_ref().map_or("", |it| it.trim()).into();
+            arg.required = value_of(&table.required).unwrap_or_default();
+            arg.multiple = value_of(&table.multiple).unwrap_or_default();
+            arg.kind = kind(table, report);
+            if let Some(written) =
+                table.default.as_ref().filter(|_| table.is_whole && report.errors() == errors)
+            {
+                arg.default = default(&arg, written, report).unwrap_or_default();
+            }
+        }
+        let is_sound = table.as_ref().is_some_and(|it| it.is_whole) && report.errors() == errors;
+        let shape = match &arg {
+            _ if !is_sound => Shape::Unknown,
+            arg if arg.multiple => Shape::List,
+            arg if arg.is_optional() => Shape::Optional,
+            _ => Shape::Always,
+        };
+        names.args.insert(format!("args.{name}"), Slot { index: args.len(), shape, used: false });
+        args.push(arg);
+    }
+    args.into()
+}
+
+pub(super) fn warn_of_unused(declared: &Declared, names: &Names, report: &mut Report<'_>) {
+    for (name, table) in Named::readable(declared) {
+        let slot = &names.args[&format!("args.{name}")];
+        if !slot.used && slot.shape != Shape::Unknown {
+            report
+                .warn(
+                    Lint::UnusedArgument,
+                    table.key.clone(),
+                    format!("the argument `{name}` is never used"),
+                )
+                .help(format!("use `args.{name}` in the prompt, or remove it"));
+        }
+    }
+}
+
+fn check_name<'a>(
+    name: &'a str,
+    table: &At<ArgTable>,
+    fields: &mut HashMap<String, &'a str>,
+    report: &mut Report<'_>,
+) {
+    let key = table.key.clone();
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    if name.is_empty() || name.starts_with('-') || !name.chars().all(is_allowed) {
+        report
+            .error(key, format!("`{}` cannot be an argument's name", brief(name)))
+            .help("use ASCII letters, digits, `_` and `-`, and do not start with `-`");
+    } else if matches!(name, "help" | "version" | "FILE" | "verbose") {
+        report
+            .error(key, format!("the command line keeps the name `{name}` for itself"))
+            .help("rename the argument");
+    } else if let Some(other) = fields.insert(field_name(name), name) {
+        let field = field_name(name);
+        report
+            .error(key, format!("`{other}` and `{name}` would share the field `{field}`"))
+            .help("rename one of them");
+    } else if matches!(name, "dry-run" | "print") {
+        report
+            .warn(Lint::ShadowedName, key, format!("this argument hides the option `--{name}`"))
+            .help(format!(
+                "after the command's name, `--{name}` will set the argument and send the request"
+            ));
+    }
+}
+
+fn short<'a>(
+    name: &'a str,
+    written: &At<String>,
+    taken: &mut HashMap<char, &'a str>,
+    report: &mut Report<'_>,
+) -> Option<char> {
+    let message = match written.parse::<char>() {
+        Err(_) => "`short` must be exactly one character".to_owned(),
+        Ok(c @ ('h' | 'v')) => format!("the command line keeps `-{c}` for itself"),
+        Ok(c) if c == '-' || c.is_whitespace() || c.is_control() => {
+            format!("`short` cannot be {c:?}")
+        }
+        Ok(c) => match taken.insert(c, name) {
+            Some(other) => format!("`-{c}` is already the short flag of `{other}`"),
+            None => return Some(c),
+        },
+    };
+    report.error(written.span.clone(), message);
+    None
+}
+
+fn kind(table: &At<ArgTable>, report: &mut Report<'_>) -> ArgKind {
+    let written = value_of(&table.r#type).unwrap_or(ArgType::String);
+    let if_true =
+        |key: &Option<At<bool>>| key.as_ref().filter(|it| it.value).map(|it| it.key.clone());
+    let unfit = [
+        ("values", table.values.as_ref().map(|it| it.key.clone()), written != ArgType::Enum),
+        ("min", table.min.as_ref().map(|it| it.key.clone()), written != ArgType::Integer),
+        ("max", table.max.as_ref().map(|it| it.key.clone()), written != ArgType::Integer),
+        ("default", table.default.as_ref().map(|it| it.key.clone()), written == ArgType::File),
+        ("required", if_true(&table.required), written == ArgType::Boolean),
+        ("multiple", if_true(&table.multiple), written == ArgType::Boolean),
+    ];
+    for (key, span, is_unfit) in unfit {
+        if let Some(span) = span.filter(|_| is_unfit && table.is_whole) {
+            report
+                .error(
+                    span,
+                    format!("`{key}` does not fit an argument of type `{}`", written.word()),
+                )
+                .help(match key {
+                    "values" => "set `type = \"enum\"`, or remove it",
+                    "min" | "max" => "set `type = \"integer\"`, or remove it",
+                    _ => "remove it",
+                });
+        }
+    }
+    match written {
+        ArgType::String => ArgKind::String,
+        ArgType::File => ArgKind::File,
+        ArgType::Boolean => ArgKind::Boolean,
+        ArgType::Enum => ArgKind::Enum(values(table, report)),
+        ArgType::Integer => {
+            let min = value_of(&table.min).map_or(i64::MIN, Integer::get);
+            let max = value_of(&table.max).map_or(i64::MAX, Integer::get);
+            if let Some(written) = table.min.as_ref().filter(|_| min > max) {
+                report.error(written.span.clone(), format!("`min` is above `max`, which is {max}"));
+            }
+            ArgKind::Integer { min, max }
+        }
+    }
+}
+
+fn values(table: &At<ArgTable>, report: &mut Report<'_>) -> List<Text> {
+    let values = table.values.as_ref().map_or(&[][..], |values| values);
+    if values.is_empty() && table.is_whole {
+        let span = table.values.as_ref().map_or(&table.key, |values| &values.span);
+        report
+            .error(span.clone(), "an `enum` needs at least one value")
+            .help("list them: `values = [\"a\", \"b\"]`");
+    }
+    let mut seen = HashSet::new();
+    for value in values.iter().filter(|value| !seen.insert(value.as_str())) {
+        report.error(value.span.clone(), format!("the value `{}` is repeated", brief(value)));
+    }
+    values.iter().map(At::text).collect()
+}
+
+fn default(arg: &Arg, written: &At<Json>, report: &mut Report<'_>) -> Option<Value> {
+    if arg.required {
+        report
+            .error(written.key.clone(), "a required argument cannot have a `default`")
+            .help("remove one of the two");
+        return None;
+    }
+    let one = |json: &Json| match (&arg.kind, json) {
+        (ArgKind::String | ArgKind::Enum(_), Json::String(text)) => {
+            arg.kind.parse(text).map_err(|why| why.to_string())
+        }
+        (ArgKind::Integer { .. }, Json::Number(_)) | (ArgKind::Boolean, Json::Bool(_)) => {
+            arg.kind.parse(&json.to_string()).map_err(|why| why.to_string())
+        }
+        (ArgKind::Integer { .. }, _) => Err("expected a whole number".to_owned()),
+        (ArgKind::Boolean, _) => Err("expected `true` or `false`".to_owned()),
+        _ => Err("expected a string".to_owned()),
+    };
+    let value = match &written.value {
+        Json::Array(items) if arg.multiple => {
+            items.iter().map(one).collect::<Result<_, _>>().map(Value::List)
+        }
+        _ if arg.multiple => Err("expected an array".to_owned()),
+        json => one(json),
+    };
+    value
+        .map_err(|why| {
+            _ = report.error(written.span.clone(), format!("this `default` does not fit: {why}"))
+        })
+        .ok()
+}

@@ -1,0 +1,75 @@
+//! `[output]`.
+
+use crate::read::Reader;
+use crate::read::report::{Report, brief};
+use crate::read::schema::Schema;
+use crate::read::table::{At, Positive, table, value_of};
+use crate::spec::{Contract, Format, Keyword};
+
+table! {
+    struct OutputTable {
+        /// `text` by default.
+        format: Format,
+        /// The JSON Schema of the answer, by name or path.
+        schema: String,
+        /// The most lines that a text answer may have.
+        max_lines: Positive,
+        /// A JSON pointer to the part that the command line prints.
+        extract: String,
+        /// Whether an answer that the token limit cut off will do.
+        allow_truncated: bool,
+        /// Whether a leading `<think>` block is dropped; true by default.
+        strip_reasoning: bool,
+    }
+}
+
+/// `Err` has what could be made of a table with errors.
+pub(super) fn read(
+    table: Option<&At<OutputTable>>,
+    reader: &mut Reader<'_>,
+    report: &mut Report<'_>,
+) -> Result<Contract, Contract> {
+    let Some(table) = table else { return Ok(Contract::EMPTY) };
+    let errors = report.errors();
+    let format = value_of(&table.format).unwrap_or(Format::Text);
+    let needs = [
+        ("schema", table.schema.as_ref().map(|it| &it.key), Format::Json),
+        ("extract", table.extract.as_ref().map(|it| &it.key), Format::Json),
+        ("max_lines", table.max_lines.as_ref().map(|it| &it.key), Format::Text),
+    ];
+    for (key, span, needed) in needs {
+        if let Some(span) = span.filter(|_| needed != format && table.is_whole) {
+            report.error(span.clone(), format!("`{key}` needs `format = \"{}\"`", needed.word()));
+        }
+    }
+    let schema = table.schema.as_ref().and_then(|name| reader.output_schema(name, report));
+    if let Some(pointer) = &table.extract {
+        check_pointer(pointer, schema.as_deref(), report);
+    }
+    let contract = Contract {
+        format,
+        schema: schema.map(|schema| schema.text.clone()),
+        max_lines: value_of(&table.max_lines)
+            .map(|it| usize::try_from(it.get()).unwrap_or(usize::MAX)),
+        extract: table.extract.as_ref().map(At::text),
+        allow_truncated: value_of(&table.allow_truncated)
+            .unwrap_or(Contract::EMPTY.allow_truncated),
+        strip_reasoning: value_of(&table.strip_reasoning)
+            .unwrap_or(Contract::EMPTY.strip_reasoning),
+    };
+    if table.is_whole && report.errors() == errors { Ok(contract) } else { Err(contract) }
+}
+
+fn check_pointer(pointer: &At<String>, schema: Option<&Schema>, report: &mut Report<'_>) {
+    let span = pointer.span.clone();
+    let escapes_are_valid = pointer.split('~').skip(1).all(|rest| rest.starts_with(['0', '1']));
+    if !(pointer.is_empty() || pointer.starts_with('/')) || !escapes_are_valid {
+        report
+            .error(span, "`extract` is not a JSON pointer")
+            .help("put `/` before each key or index, as in `/items/0`; `~1` is a `/` and `~0` a `~` in a key");
+    } else if let Some((step, keys)) = schema.and_then(|schema| schema.rules_out(pointer)) {
+        report
+            .error(span, format!("the schema allows no `{}` here", brief(&step)))
+            .suggest(&step, keys);
+    }
+}

@@ -1,0 +1,136 @@
+use std::fmt;
+
+use super::{Keyword, Template};
+use crate::Shared::Static;
+use crate::{List, Text};
+
+/// A file in `backends/`.
+#[derive(Clone, PartialEq)]
+pub struct BackendSpec {
+    /// The name that models use.
+    pub id: Text,
+    /// How it is spoken to.
+    pub kind: BackendKind,
+    /// What the operations' paths are added to.
+    pub base_url: Template,
+    /// The variable that holds the key.
+    pub api_key_env: Option<Text>,
+    /// A program that prints the key. Empty if there is none.
+    pub api_key_command: List<Text>,
+    /// More request headers.
+    pub headers: List<(Text, Template)>,
+    /// The environment variables that `base_url` and `headers` read.
+    pub env: List<Text>,
+    /// Whether the server takes a JSON Schema.
+    pub structured_output: bool,
+    /// The name of the token limit in a request, if it is not the usual one.
+    pub max_tokens_field: Option<Text>,
+    /// The operations, if they are not the usual ones.
+    pub operations: List<Operation>,
+    /// A program's arguments, over the values named in [`Self::PROGRAM_VALUES`].
+    pub command: List<Template>,
+    /// How often a passing fault is tried again.
+    pub retries: u32,
+    /// The seconds allowed for connecting.
+    pub connect_secs: u64,
+    /// The seconds allowed for one request.
+    pub request_secs: u64,
+    /// The file that defines it.
+    pub path: Text,
+}
+
+impl BackendSpec {
+    /// Every default.
+    pub const EMPTY: Self = Self {
+        id: Static(""),
+        kind: BackendKind::OpenAi,
+        base_url: Static(&[]),
+        api_key_env: None,
+        api_key_command: Static(&[]),
+        headers: Static(&[]),
+        env: Static(&[]),
+        structured_output: false,
+        max_tokens_field: None,
+        operations: Static(&[]),
+        command: Static(&[]),
+        retries: 2,
+        connect_secs: 10,
+        request_secs: 600,
+        path: Static(""),
+    };
+
+    /// What a program's arguments can use, in the order of their indices.
+    pub const PROGRAM_VALUES: [&str; 4] = ["model", "effort", "allowed_tools", "disallowed_tools"];
+
+    /// The operations that it declares, or else those of its kind.
+    pub fn effective_operations(&self) -> Vec<Operation> {
+        if !self.operations.is_empty() {
+            return self.operations.to_vec();
+        }
+        let protocols = self.kind.protocols().iter();
+        protocols.map(|&protocol| Operation::usual(protocol)).collect()
+    }
+}
+
+/// Leaves out the address and the headers, which can hold secrets.
+impl fmt::Debug for BackendSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BackendSpec")
+            .field("id", &self.id)
+            .field("kind", &self.kind)
+            .field("path", &self.path)
+            .finish_non_exhaustive()
+    }
+}
+
+keywords! {
+    /// The interface of a backend.
+    BackendKind {
+        /// OpenAI's HTTP interface, which most servers have.
+        OpenAi = "openai-compatible",
+        /// Anthropic's Messages.
+        Anthropic = "anthropic",
+        /// A local program.
+        Program = "program",
+    }
+}
+
+impl BackendKind {
+    /// What such a backend can do.
+    pub fn protocols(self) -> &'static [Protocol] {
+        match self {
+            Self::OpenAi => Protocol::ALL,
+            Self::Anthropic | Self::Program => &[Protocol::Chat],
+        }
+    }
+}
+
+/// An endpoint of a backend.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Operation {
+    /// The name that models use.
+    pub name: Text,
+    /// The HTTP method.
+    pub method: Text,
+    /// What follows the base URL, if it is not the protocol's usual path.
+    pub path: Option<Text>,
+    /// What is sent.
+    pub protocol: Protocol,
+}
+
+impl Operation {
+    /// The endpoint that a backend has for `protocol` unless it says otherwise.
+    pub fn usual(protocol: Protocol) -> Self {
+        Self { name: Static(protocol.word()), method: Static("POST"), path: None, protocol }
+    }
+}
+
+keywords! {
+    /// What an operation takes.
+    Protocol {
+        /// Messages.
+        Chat = "chat",
+        /// A recording.
+        Transcriptions = "transcriptions",
+    }
+}

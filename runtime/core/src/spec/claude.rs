@@ -1,0 +1,72 @@
+use std::fmt;
+
+use crate::Shared::Static;
+use crate::{List, Text};
+
+/// What only a command in Claude Code's format has.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Claude {
+    /// `argument-hint`, as written.
+    pub hint: Option<Text>,
+    /// The names of the first positions.
+    pub names: List<Text>,
+    /// How many words the body can reach; the rest need not be split.
+    pub positions: usize,
+    /// The variables that the body uses.
+    pub variables: List<Variable>,
+    /// `allowed-tools`.
+    pub allowed_tools: List<ToolRule>,
+    /// `disallowed-tools`.
+    pub disallowed_tools: List<ToolRule>,
+    /// Whether the body has shell commands that Claude Code would run first.
+    pub inline_shell: bool,
+    /// The other keys of the frontmatter, each with its value as JSON.
+    pub extra: List<(Text, Text)>,
+}
+
+impl Claude {
+    /// No frontmatter and no placeholder.
+    pub const EMPTY: Self = Self {
+        hint: None,
+        names: Static(&[]),
+        positions: 0,
+        variables: Static(&[]),
+        allowed_tools: Static(&[]),
+        disallowed_tools: Static(&[]),
+        inline_shell: false,
+        extra: Static(&[]),
+    };
+
+    /// Whether the command was written for an agent that has tools.
+    pub fn needs_tools(&self) -> bool {
+        self.inline_shell || !self.allowed_tools.is_empty() || !self.disallowed_tools.is_empty()
+    }
+}
+
+keywords! {
+    /// A value that comes from the host.
+    Variable {
+        /// The project root.
+        ProjectDir = "project_dir",
+        /// The thread id.
+        SessionId = "session_id",
+    }
+}
+
+/// A rule such as `Bash(gh issue view *)`, which is also how it is displayed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ToolRule {
+    /// `Bash`.
+    pub tool: Text,
+    /// `gh issue view *`.
+    pub pattern: Option<Text>,
+}
+
+impl fmt::Display for ToolRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.pattern {
+            Some(pattern) => write!(f, "{}({pattern})", self.tool),
+            None => f.write_str(&self.tool),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+use super::{Arg, Claude, Contract, Generation, Template};
+use crate::Shared::Static;
+use crate::{List, Shared, Text};
+
+/// One checked command file.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spec {
+    /// The path below the folder without `.md`, such as `git/review`.
+    pub name: Text,
+    /// What the command does. May be empty.
+    pub description: Text,
+    /// A TOML command's arguments, in file order.
+    pub args: List<Arg>,
+    /// Where the input comes from.
+    pub input: Input,
+    /// The last user message.
+    pub body: Template,
+    /// What most commands leave unset, kept apart so that they stay small.
+    pub settings: Shared<Settings>,
+    /// Present for a file in Claude Code's format.
+    pub claude: Option<Shared<Claude>>,
+}
+
+impl Spec {
+    /// A command with nothing in it.
+    pub const EMPTY: Self = Self {
+        name: Static(""),
+        description: Static(""),
+        args: Static(&[]),
+        input: Input::EMPTY,
+        body: Static(&[]),
+        settings: Static(&Settings::EMPTY),
+        claude: None,
+    };
+
+    /// The folders and the file name: the words that call it on a command line.
+    pub fn segments(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.name.split('/')
+    }
+
+    /// The name that follows the slash, such as `git:review`.
+    pub fn slash_name(&self) -> String {
+        self.name.replace('/', ":")
+    }
+
+    /// The name of its MCP tool and prompt, such as `git_review`.
+    pub fn mcp_name(&self) -> String {
+        let unfit = |c: char| !(c.is_alphanumeric() || matches!(c, '-' | '.'));
+        self.name.replace(unfit, "_")
+    }
+}
+
+/// The optional parts of a command.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Settings {
+    /// The system message and the examples, in the order in which they are sent.
+    pub lead: List<Turn>,
+    /// `system` as it is written in the file.
+    pub system: Option<Text>,
+    /// The environment variables that the templates read.
+    pub env: List<Text>,
+    /// The model that the file names.
+    pub model: Option<Text>,
+    /// Settings that replace the model's, one by one.
+    pub generation: Generation,
+    /// What the answer must be.
+    pub output: Contract,
+    /// The files under `[partials]`.
+    pub partials: List<Source>,
+    /// The files under `[schemas]`.
+    pub schemas: List<Source>,
+}
+
+impl Settings {
+    /// Nothing set.
+    pub const EMPTY: Self = Self {
+        lead: Static(&[]),
+        system: None,
+        env: Static(&[]),
+        model: None,
+        generation: Generation::EMPTY,
+        output: Contract::EMPTY,
+        partials: Static(&[]),
+        schemas: Static(&[]),
+    };
+}
+
+/// A message that comes before the body.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Turn {
+    /// Who says it.
+    pub role: Role,
+    /// What is said.
+    pub template: Template,
+}
+
+keywords! {
+    /// Who says a message.
+    Role {
+        /// The instructions.
+        System = "system",
+        /// The person.
+        User = "user",
+        /// The model.
+        Assistant = "assistant",
+    }
+}
+
+/// A partial or schema whose text is part of a prompt.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Source {
+    /// The name that placeholders use.
+    pub id: Text,
+    /// Its path from the scope root, or its file name if it was given by a path outside.
+    pub path: Text,
+}
+
+/// How a command takes its input.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Input {
+    /// `None` if it takes none.
+    pub mode: Option<InputMode>,
+    /// Whether blank input may be sent.
+    pub allow_empty: bool,
+    /// Whether bytes that are not text are replaced instead of refused.
+    pub lossy: bool,
+}
+
+impl Input {
+    /// No input.
+    pub const EMPTY: Self = Self { mode: None, allow_empty: false, lossy: false };
+
+    /// Whether the input is a recording to upload.
+    pub fn is_binary(self) -> bool {
+        self.mode == Some(InputMode::Binary)
+    }
+}
+
+keywords! {
+    /// Where a command line finds the input.
+    InputMode {
+        /// Standard input.
+        Stdin = "stdin",
+        /// The positional `FILE`.
+        File = "file",
+        /// `FILE` if it is given, else standard input.
+        StdinOrFile = "stdin_or_file",
+        /// As `StdinOrFile`, but bytes for a transcriptions model.
+        Binary = "binary",
+    }
+}

@@ -1,0 +1,45 @@
+use crate::Text;
+
+/// What an answer must be: a command's `[output]`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Contract {
+    /// Text or JSON.
+    pub format: Format,
+    /// A JSON Schema that refers to no other file.
+    pub schema: Option<Text>,
+    /// The most lines with text that a text answer may have.
+    pub max_lines: Option<usize>,
+    /// A JSON pointer to the part that the command line prints.
+    pub extract: Option<Text>,
+    /// Whether an answer that the token limit cut off will do.
+    pub allow_truncated: bool,
+    /// Whether a leading `<think>` block is dropped.
+    pub strip_reasoning: bool,
+}
+
+impl Contract {
+    /// Any whole text.
+    pub const EMPTY: Self = Self {
+        format: Format::Text,
+        schema: None,
+        max_lines: None,
+        extract: None,
+        allow_truncated: false,
+        strip_reasoning: true,
+    };
+
+    /// Whether the answer can be shown before all of it has been checked.
+    pub fn streams(&self) -> bool {
+        self.format == Format::Text && self.max_lines.is_none()
+    }
+}
+
+keywords! {
+    /// The kind of answer.
+    Format {
+        /// Any text.
+        Text = "text",
+        /// One JSON value.
+        Json = "json",
+    }
+}

@@ -1,0 +1,73 @@
+use super::{BackendSpec, ModelSpec, Spec};
+use crate::Shared::Static;
+use crate::{List, Shared, Text};
+
+/// The first segments that the command line keeps for its built-ins.
+pub const RESERVED_NAMES: [&str; 8] =
+    ["backend", "config", "describe", "doctor", "help", "mcp", "model", "update"];
+
+/// All that one folder defines: the type of `COMMANDS`.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct CommandSet {
+    /// The commands, sorted by their segments.
+    pub commands: List<Shared<Spec>>,
+    /// The files of `models/`.
+    pub models: List<ModelSpec>,
+    /// The files of `backends/`.
+    pub backends: List<BackendSpec>,
+    /// The crate that includes the folder.
+    pub package: Package,
+}
+
+impl CommandSet {
+    /// The command with this name, spelled `git/review`, `git:review` or `/git:review`.
+    pub fn get(&self, name: &str) -> Option<&Spec> {
+        self.position(name.strip_prefix('/').unwrap_or(name)).map(|index| &*self.commands[index])
+    }
+
+    /// The index of the command with this name, spelled `git/review` or `git:review`.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        let is_named = |spec: &Spec| spec.name.split(['/', ':']).eq(name.split(['/', ':']));
+        self.commands.iter().position(|spec| spec.name.len() == name.len() && is_named(spec))
+    }
+
+    /// The model with this id.
+    pub fn model(&self, id: &str) -> Option<&ModelSpec> {
+        self.models.iter().find(|model| &*model.id == id)
+    }
+
+    /// The backend with this id.
+    pub fn backend(&self, id: &str) -> Option<&BackendSpec> {
+        self.backends.iter().find(|backend| &*backend.id == id)
+    }
+}
+
+/// What a program calls itself.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Package {
+    /// The name of the program.
+    pub name: Text,
+    /// Its version.
+    pub version: Text,
+    /// Its description.
+    pub about: Text,
+}
+
+impl Package {
+    /// Takes the values of cargo's variables. A binary's name wins over its package's.
+    pub const fn from_cargo(
+        binary: Option<&'static str>,
+        package: &'static str,
+        version: &'static str,
+        about: &'static str,
+    ) -> Self {
+        let name = if let Some(binary) = binary { binary } else { package };
+        Self { name: Static(name), version: Static(version), about: Static(about) }
+    }
+
+    /// The variable that names the model: `MY_TOOL_MODEL` for `my-tool`.
+    pub fn model_variable(&self) -> String {
+        let name = self.name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        name.to_ascii_uppercase() + "_MODEL"
+    }
+}

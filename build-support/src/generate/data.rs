@@ -1,0 +1,178 @@
+//! Specs as constant expressions.
+
+use std::collections::HashMap;
+
+use include_commands_core::spec::{
+    Arg, ArgKind, BackendKind, BackendSpec, Block, Claude, Contract, Format, Generation, Input,
+    InputMode, ModelSpec, Operation, Piece, Protocol, Role, Settings, Source, Spec, ToolRule, Turn,
+    Variable,
+};
+use include_commands_core::{List, Shared, Text, Value};
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+/// The long texts that stand in several places, as a partial does, each written once.
+#[derive(Default)]
+pub struct Pool {
+    indices: HashMap<*const u8, usize>,
+    texts: Vec<Text>,
+}
+
+impl Pool {
+    const LONG: usize = 256;
+
+    pub fn into_tokens(self) -> TokenStream {
+        let names = (0..self.texts.len()).map(|index| format_ident!("TEXT_{index}"));
+        let texts = self.texts.iter().map(|text| &**text);
+        quote!(mod __shared { #(pub const #names: &str = #texts;)* })
+    }
+}
+
+pub trait Emit {
+    fn emit(&self, pool: &mut Pool) -> TokenStream;
+}
+
+impl Emit for Text {
+    fn emit(&self, pool: &mut Pool) -> TokenStream {
+        let is_repeated =
+            matches!(self, Self::Owned(text) if std::sync::Arc::strong_count(text) > 1);
+        if !is_repeated || self.len() < Pool::LONG {
+            let text = &**self;
+            return quote!(__ic::Static(#text));
+        }
+        let index = *pool.indices.entry(self.as_ptr()).or_insert_with(|| {
+            pool.texts.push(self.clone());
+            pool.texts.len() - 1
+        });
+        let name = format_ident!("TEXT_{index}");
+        quote!(__ic::Static(__shared::#name))
+    }
+}
+
+impl<T: Emit> Emit for List<T> {
+    fn emit(&self, pool: &mut Pool) -> TokenStream {
+        let items = self.iter().map(|item| item.emit(pool));
+        quote!(__ic::Static(&[#(#items),*]))
+    }
+}
+
+impl<T: Emit> Emit for Shared<T> {
+    fn emit(&self, pool: &mut Pool) -> TokenStream {
+        let value = (**self).emit(pool);
+        quote!(__ic::Static(&#value))
+    }
+}
+
+impl<T: Emit> Emit for Option<T> {
+    fn emit(&self, pool: &mut Pool) -> TokenStream {
+        let value = self.as_ref().map(|value| value.emit(pool));
+        value.map_or_else(|| quote!(__ic::None), |value| quote!(__ic::Some(#value)))
+    }
+}
+
+impl<A: Emit, B: Emit> Emit for (A, B) {
+    fn emit(&self, pool: &mut Pool) -> TokenStream {
+        let (first, second) = (self.0.emit(pool), self.1.emit(pool));
+        quote!((#first, #second))
+    }
+}
+
+macro_rules! scalars {
+    ($($type:ty => $literal:expr,)*) => {$(
+        impl Emit for $type {
+            fn emit(&self, _: &mut Pool) -> TokenStream {
+                let literal = $literal(*self);
+                quote!(#literal)
+            }
+        }
+    )*};
+}
+
+scalars! {
+    bool => std::convert::identity,
+    char => Literal::character,
+    f64 => Literal::f64_unsuffixed,
+    i64 => Literal::i64_unsuffixed,
+    u32 => Literal::u32_unsuffixed,
+    u64 => Literal::u64_unsuffixed,
+    usize => Literal::usize_unsuffixed,
+}
+
+macro_rules! keywords {
+    ($($type:ident)*) => {$(
+        impl Emit for $type {
+            fn emit(&self, _: &mut Pool) -> TokenStream {
+                let variant = format_ident!("{}", format!("{self:?}"));
+                quote!(__ic::$type::#variant)
+            }
+        }
+    )*};
+}
+
+keywords!(BackendKind Format InputMode Protocol Role Variable);
+
+/// A field that is missing from a list below does not compile.
+macro_rules! structs {
+    ($($type:ident $(: $empty:ident)? { $($field:ident)* })*) => {$(
+        impl Emit for $type {
+            fn emit(&self, pool: &mut Pool) -> TokenStream {
+                let Self { $($field),* } = self;
+                let empty = None::<Self> $(.or(Some(Self::$empty)))?;
+                let (mut fields, mut rest) = (TokenStream::new(), None);
+                $(if empty.as_ref().is_some_and(|empty| empty.$field == *$field) {
+                    rest = Some(());
+                } else {
+                    let value = $field.emit(pool);
+                    fields.extend(quote!($field: #value,));
+                })*
+                let rest = rest.map(|()| quote!(..__ic::$type::EMPTY));
+                quote!(__ic::$type { #fields #rest })
+            }
+        }
+    )*};
+}
+
+structs! {
+    Arg: EMPTY { name short description kind required multiple default }
+    BackendSpec: EMPTY {
+        id kind base_url api_key_env api_key_command headers env structured_output max_tokens_field
+        operations command retries connect_secs request_secs path
+    }
+    Block { arg then otherwise }
+    Claude: EMPTY { hint names positions variables allowed_tools disallowed_tools inline_shell extra }
+    Contract: EMPTY { format schema max_lines extract allow_truncated strip_reasoning }
+    Generation: EMPTY { temperature max_tokens top_p seed stop effort extra }
+    Input: EMPTY { mode allow_empty lossy }
+    ModelSpec { id backend operation model fallback generation path }
+    Operation { name method path protocol }
+    Settings: EMPTY { lead system env model generation output partials schemas }
+    Source { id path }
+    Spec: EMPTY { name description args input body settings claude }
+    ToolRule { tool pattern }
+    Turn { role template }
+}
+
+macro_rules! enums {
+    ($($type:ident { $($variant:ident $(($($field:ident),*))? $({$($named:ident),*})?)* })*) => {$(
+        impl Emit for $type {
+            fn emit(&self, pool: &mut Pool) -> TokenStream {
+                match self {$(
+                    Self::$variant $(($($field),*))? $({$($named),*})? => {
+                        $($(let $field = $field.emit(pool);)*)?
+                        $($(let $named = $named.emit(pool);)*)?
+                        quote!(__ic::$type::$variant $(($(#$field),*))? $({$($named: #$named),*})?)
+                    }
+                )*}
+            }
+        }
+    )*};
+}
+
+enums! {
+    ArgKind { String Enum(values) Integer{min, max} File Boolean }
+    Piece {
+        Text(text) Input Arg(index) Env(index) If(block) Each(block) This
+        Arguments Word(position, written) Variable(variable, written) Unclaimed(first) Piped
+    }
+    Value { Absent Text(text) Integer(number) Switch(on) List(items) }
+}

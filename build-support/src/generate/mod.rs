@@ -1,0 +1,75 @@
+//! From checked specs to Rust. Nothing here can fail.
+
+mod choice;
+mod command;
+mod data;
+mod modules;
+mod output;
+mod set;
+mod syntax;
+
+use include_commands_core::read::Folder;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+
+use data::Pool;
+use modules::Modules;
+
+/// The items for a folder, which reach the runtime crate by the name `__ic`.
+pub fn items(folder: &Folder) -> TokenStream {
+    let good = folder.set.commands.iter().map(|spec| &**spec);
+    let (mut modules, places) = Modules::plan(good.chain(&folder.broken));
+    let mut pool = Pool::default();
+    for (index, place) in places.iter().enumerate() {
+        let module = modules.get(place);
+        let items = command::items(place, module, &mut pool);
+        let is_broken = index >= folder.set.commands.len();
+        module.finish_command(place, if is_broken { None } else { Some(items) });
+    }
+    let set = set::items(&folder.set, &places, &mut pool);
+    let modules = modules.into_tokens();
+    let pool = pool.into_tokens();
+    quote!(#modules #set #pool)
+}
+
+/// Puts `items` in a module of their own, where no name of the user's can disturb them.
+pub fn module(runtime: &TokenTree, items: &TokenStream) -> TokenStream {
+    quote! {
+        // The lints that judge what the files chose: names, numbers and sizes.
+        #[allow(
+            dead_code,
+            non_camel_case_types,
+            non_snake_case,
+            unreachable_pub,
+            unused_imports,
+            clippy::approx_constant,
+            clippy::disallowed_names,
+            clippy::doc_markdown,
+            clippy::enum_variant_names,
+            clippy::fn_params_excessive_bools,
+            clippy::just_underscores_and_digits,
+            clippy::large_enum_variant,
+            clippy::many_single_char_names,
+            clippy::module_inception,
+            clippy::pub_underscore_fields,
+            clippy::similar_names,
+            clippy::struct_excessive_bools,
+            clippy::struct_field_names,
+            clippy::too_many_arguments,
+            clippy::too_many_lines,
+            clippy::unicode_not_nfc,
+            clippy::unreadable_literal,
+            clippy::unused_self,
+            clippy::upper_case_acronyms,
+            clippy::used_underscore_binding,
+            clippy::used_underscore_items,
+            rustdoc::bare_urls
+        )]
+        mod __commands {
+            use #runtime::__private as __ic;
+            #items
+        }
+        #[allow(unreachable_pub, unused_imports)]
+        pub use __commands::*;
+    }
+}

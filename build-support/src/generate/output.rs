@@ -1,0 +1,257 @@
+//! The Rust type of an answer, from its JSON Schema.
+
+use std::collections::{HashMap, HashSet};
+
+use include_commands_core::json::Json;
+use include_commands_core::read::names::{Namespace, field_name, type_name};
+use include_commands_core::spec::Format;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::choice::Choice;
+use super::modules::{Module, Place};
+use super::syntax::{doc, ident};
+
+/// The type, with its declarations added to `items`.
+pub fn answer_type(place: &Place<'_>, module: &mut Module, items: &mut TokenStream) -> TokenStream {
+    let contract = &place.spec.settings.output;
+    let Some(root) = contract.schema.as_deref().and_then(|schema| Json::parse(schema).ok()) else {
+        return if contract.format == Format::Json {
+            quote!(__ic::Json)
+        } else {
+            quote!(__ic::String)
+        };
+    };
+    let command = &*place.spec.name;
+    items.extend(quote!(__ic::require_schema!(#command);));
+    let mut types = Types {
+        root: &root,
+        prefix: &place.name,
+        module,
+        items,
+        named: HashMap::new(),
+        open: Vec::new(),
+    };
+    types.of(&root, "Output").tokens
+}
+
+#[derive(Clone)]
+struct Type {
+    tokens: TokenStream,
+    admits_null: bool,
+}
+
+impl Type {
+    fn plain(tokens: TokenStream) -> Self {
+        Self { tokens, admits_null: false }
+    }
+
+    fn any() -> Self {
+        Self { tokens: quote!(__ic::Json), admits_null: true }
+    }
+
+    fn or_null(self) -> Self {
+        let tokens = &self.tokens;
+        if self.admits_null {
+            self
+        } else {
+            Self { tokens: quote!(__ic::Option<#tokens>), admits_null: true }
+        }
+    }
+}
+
+struct Types<'a, 'm> {
+    root: &'a Json,
+    prefix: &'a str,
+    module: &'m mut Module,
+    items: &'m mut TokenStream,
+    /// Each part of the schema that has its type, so that all references to it share one.
+    named: HashMap<*const Json, Type>,
+    /// The parts that enclose the one in hand, with the name of each that is a struct.
+    open: Vec<(&'a Json, Option<Ident>)>,
+}
+
+impl<'a> Types<'a, '_> {
+    const MOST_LEVELS: usize = 64;
+
+    fn of(&mut self, schema: &'a Json, hint: &str) -> Type {
+        if let Some(known) = self.named.get(&std::ptr::from_ref(schema)) {
+            return known.clone();
+        }
+        match self.open.iter().find(|(open, _)| std::ptr::eq(*open, schema)) {
+            Some((_, Some(name))) => {
+                let boxed = Type::plain(quote!(__ic::Box<#name>));
+                return if schema.schema_types().contains(&"null") {
+                    boxed.or_null()
+                } else {
+                    boxed
+                };
+            }
+            Some((_, None)) => return Type::any(),
+            None if self.open.len() == Self::MOST_LEVELS => return Type::any(),
+            None => self.open.push((schema, None)),
+        }
+        let found = self.infer(schema, hint);
+        self.open.pop();
+        self.named.insert(schema, found.clone());
+        found
+    }
+
+    /// The type of the items of a `Vec` or a map, which need no box to be recursive.
+    fn of_items(&mut self, schema: Option<&'a Json>, hint: &str) -> TokenStream {
+        let Some(schema) = schema else { return Type::any().tokens };
+        let target =
+            self.root.referred_by(schema).filter(|target| !target.schema_types().contains(&"null"));
+        match self
+            .open
+            .iter()
+            .find(|(open, _)| target.is_some_and(|target| std::ptr::eq(*open, target)))
+        {
+            Some((_, Some(name))) => quote!(#name),
+            _ => self.of(schema, hint).tokens,
+        }
+    }
+
+    fn infer(&mut self, schema: &'a Json, hint: &str) -> Type {
+        if let Some(reference) = schema.get("$ref") {
+            let name = reference
+                .as_str()
+                .and_then(|it| it.rsplit_once('/'))
+                .map_or(hint, |(_, name)| name);
+            let target =
+                self.root.referred_by(schema).filter(|_| schema.get("properties").is_none());
+            return target.map_or_else(Type::any, |target| self.of(target, &type_name(name)));
+        }
+        if let Some(values) = schema.get("enum").map(Json::items)
+            && let Some(choice) = self.choice(schema, values, hint)
+        {
+            return choice;
+        }
+        let mut types = schema.schema_types();
+        let admits_null = types.contains(&"null");
+        types.retain(|name| *name != "null");
+        let found = match types[..] {
+            ["string"] => Type::plain(quote!(__ic::String)),
+            ["integer"] => Type::plain(quote!(i64)),
+            ["number"] | ["integer", "number"] | ["number", "integer"] => Type::plain(quote!(f64)),
+            ["boolean"] => Type::plain(quote!(bool)),
+            ["array"] => {
+                let items = schema.get("items").filter(|_| schema.get("prefixItems").is_none());
+                let item = self.of_items(items, &format!("{hint}Item"));
+                Type::plain(quote!(__ic::Vec<#item>))
+            }
+            ["object"] => self.object(schema, hint),
+            [] if !admits_null && schema.get("properties").is_some() => self.object(schema, hint),
+            [] => self.alternatives(schema, hint),
+            _ => Type::any(),
+        };
+        if admits_null { found.or_null() } else { found }
+    }
+
+    /// One alternative, perhaps beside `null`.
+    fn alternatives(&mut self, schema: &'a Json, hint: &str) -> Type {
+        let list = ["anyOf", "oneOf", "allOf"].into_iter().find_map(|key| schema.get(key));
+        let (nulls, others): (Vec<_>, Vec<_>) =
+            list.iter().flat_map(|it| it.items()).partition(|it| it.schema_types() == ["null"]);
+        match others[..] {
+            [only] if nulls.is_empty() => self.of(only, hint),
+            [only] => self.of(only, hint).or_null(),
+            _ => Type::any(),
+        }
+    }
+
+    fn choice(&mut self, schema: &Json, values: &[Json], hint: &str) -> Option<Type> {
+        let strings = values.iter().filter(|value| **value != Json::Null).map(Json::as_str);
+        let mut strings =
+            strings.collect::<Option<Vec<_>>>().filter(|strings| !strings.is_empty())?;
+        let mut seen = HashSet::new();
+        strings.retain(|value| seen.insert(*value));
+        let name = self.module.helper(format!("{}{hint}", self.prefix));
+        let attributes = attributes(schema);
+        self.items.extend(
+            Choice::new(name.clone(), strings)
+                .items(&attributes, |value| quote!(#[serde(rename = #value)])),
+        );
+        let found = Type::plain(quote!(#name));
+        Some(if values.contains(&Json::Null) { found.or_null() } else { found })
+    }
+
+    fn object(&mut self, schema: &'a Json, hint: &str) -> Type {
+        // Fields that only a branch or a pattern declares would be lost in a struct.
+        let has_more = |key| {
+            schema.get(key).is_some_and(|it| {
+                it.items()
+                    .iter()
+                    .chain([it])
+                    .any(|it| it.get("properties").or(it.get("$ref")).is_some())
+            })
+        };
+        if schema.get("patternProperties").is_some()
+            || ["allOf", "anyOf", "oneOf", "then", "else"].into_iter().any(has_more)
+        {
+            return Type::any();
+        }
+        let others = schema.get("additionalProperties").filter(|it| **it != Json::Bool(false));
+        let Some(properties) =
+            schema.get("properties").map(Json::entries).filter(|it| !it.is_empty())
+        else {
+            return others
+                .filter(|it| **it != Json::Bool(true))
+                .map_or_else(Type::any, |others| Type::plain(self.map(others, hint)));
+        };
+        let name = self.module.helper(format!("{}{hint}", self.prefix));
+        if let Some((_, open)) = self.open.last_mut() {
+            *open = Some(name.clone());
+        }
+        let required: HashSet<_> = schema
+            .get("required")
+            .iter()
+            .flat_map(|it| it.items())
+            .filter_map(Json::as_str)
+            .collect();
+        let (mut names, mut seen) = (Namespace::default(), HashSet::new());
+        let mut fields = Vec::new();
+        // Of a repeated key, the validator sees the last.
+        for (key, property) in properties
+            .iter()
+            .rev()
+            .filter(|(key, _)| seen.insert(key))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+        {
+            let found = self.of(property, &type_name(key));
+            let is_required = required.contains(key.as_str());
+            let found = if is_required { found } else { found.or_null() }.tokens;
+            let default = (!is_required).then(|| quote!(, default));
+            let (doc, field) =
+                (doc(description(property), || key.clone()), ident(&names.claim(field_name(key))));
+            fields.push(quote!(#doc #[serde(rename = #key #default)] pub #field: #found));
+        }
+        if let Some(others) = others {
+            let (field, map) = (ident(&names.claim("other".to_owned())), self.map(others, hint));
+            fields.push(quote!(#[doc = " The properties that have no field."] #[serde(flatten)] pub #field: #map));
+        }
+        let attributes = attributes(schema);
+        self.items.extend(quote!(#attributes #[derive(Debug, Clone, PartialEq)] pub struct #name { #(#fields,)* }));
+        Type::plain(quote!(#name))
+    }
+
+    fn map(&mut self, values: &'a Json, hint: &str) -> TokenStream {
+        let value = self.of_items(Some(values), &format!("{hint}Value"));
+        quote!(__ic::BTreeMap<__ic::String, #value>)
+    }
+}
+
+fn description(schema: &Json) -> &str {
+    schema.get("description").or(schema.get("title")).and_then(Json::as_str).unwrap_or_default()
+}
+
+fn attributes(schema: &Json) -> TokenStream {
+    let doc = doc(description(schema), || "An answer, or a part of one.".to_owned());
+    quote! {
+        #doc
+        #[derive(__ic::serde::Deserialize, __ic::serde::Serialize)]
+        #[serde(crate = "__ic::serde")]
+    }
+}

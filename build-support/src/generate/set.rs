@@ -1,0 +1,65 @@
+//! `COMMANDS` and `Commands`.
+
+use include_commands_core::read::names::{Namespace, type_name};
+use include_commands_core::spec::CommandSet;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::command::field_names;
+use super::data::{Emit, Pool};
+use super::modules::Place;
+use super::syntax::{doc, ident};
+
+/// `places` starts with those of the set's commands; the rest are of broken ones.
+pub fn items(set: &CommandSet, places: &[Place<'_>], pool: &mut Pool) -> TokenStream {
+    let variants = variants(places);
+    let paths: Vec<_> = places.iter().map(Place::path).collect();
+    let docs = places.iter().map(|place| doc("", || place.spec.name.to_string()));
+    let good = &paths[..set.commands.len()];
+    let makers = good.iter().zip(&variants).zip(places).map(|((path, variant), place)| {
+        match &field_names(place.spec)[..] {
+            [] => quote!(|_| Self::#variant(#path)),
+            fields => quote!(|values| Self::#variant(#path { #(#fields: values.field()),* })),
+        }
+    });
+    let (models, backends) = (set.models.emit(pool), set.backends.emit(pool));
+    quote! {
+        /// The folder's commands, models and backends, as data.
+        pub static COMMANDS: __ic::CommandSet = __ic::CommandSet {
+            commands: __ic::Static(&[#(__ic::Static(<#good as __ic::Command>::SPEC)),*]),
+            models: #models,
+            backends: #backends,
+            package: __ic::Package::from_cargo(
+                ::core::option_env!("CARGO_BIN_NAME"),
+                ::core::env!("CARGO_PKG_NAME"),
+                ::core::env!("CARGO_PKG_VERSION"),
+                ::core::env!("CARGO_PKG_DESCRIPTION"),
+            ),
+        };
+
+        /// Any one of the folder's commands, with its arguments.
+        #[derive(Debug, Clone, PartialEq)]
+        pub enum Commands { #(#docs #variants(#paths),)* }
+
+        impl __ic::CommandEnum for Commands {
+            const SET: &'static __ic::CommandSet = &COMMANDS;
+            const VARIANTS: &'static [fn(&mut __ic::Fields<'_>) -> Self] = &[#(#makers),*];
+        }
+    }
+}
+
+/// `GitReview` for `git/review`, or `Git_Review` if a command with fewer folders has that name.
+fn variants(places: &[Place<'_>]) -> Vec<Ident> {
+    let mut order: Vec<_> = places.iter().enumerate().collect();
+    order.sort_by_key(|(_, place)| place.modules.len());
+    let mut taken = Namespace::default();
+    let mut name = |place: &Place<'_>| {
+        let folders = place.spec.segments().take(place.modules.len()).map(type_name);
+        let parts: Vec<_> = folders.chain([place.name.clone()]).collect();
+        let name = if taken.has(&parts.concat()) { parts.join("_") } else { parts.concat() };
+        ident(&taken.claim(name))
+    };
+    let mut named: Vec<_> = order.into_iter().map(|(index, place)| (index, name(place))).collect();
+    named.sort_by_key(|(index, _)| *index);
+    named.into_iter().map(|(_, name)| name).collect()
+}

@@ -1,0 +1,36 @@
+//! The build-script side of `include-commands`.
+//!
+//! With the macro, [`watch`] makes cargo notice files that are added:
+//!
+//! ```no_run
+//! // in `main` of build.rs
+//! include_commands_build::watch("commands");
+//! ```
+//!
+//! In its place, [`Builder`] writes the same code to a file that you can read.
+
+mod builder;
+mod generate;
+#[doc(hidden)]
+pub mod macros;
+mod watch;
+
+pub use builder::Builder;
+pub use watch::watch;
+
+/// The folder of the `Cargo.toml` of the crate that is being built.
+fn crate_root() -> std::path::PathBuf {
+    std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into()
+}
+
+/// A name for `folder` that fits a file or a variable, the same however the path is spelled.
+fn folder_key(folder: &std::path::Path) -> String {
+    let root = crate_root();
+    let parts = folder.strip_prefix(&root).unwrap_or(folder).iter().filter(|part| *part != ".");
+    let path = parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+    let spell = |byte: u8| match byte {
+        byte if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        byte => format!("_{byte:02x}"),
+    };
+    path.bytes().map(spell).collect()
+}

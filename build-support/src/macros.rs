@@ -1,0 +1,134 @@
+//! The bodies of the procedural macros. Each input starts with the path of the runtime crate.
+
+use std::path::{Path, PathBuf};
+
+use include_commands_core::read::{Diagnostic, Lint, Options, closest, read_folder};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Ident, LitStr, Token, bracketed};
+
+use crate::watch::marker;
+use crate::{builder, crate_root, generate};
+
+struct Input {
+    runtime: TokenTree,
+    folder: LitStr,
+    options: Options,
+}
+
+impl Parse for Input {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        const OPTIONS: [&str; 4] = ["exclude", "one_based", "allow", "deny_warnings"];
+        let (runtime, folder) = (input.parse()?, input.parse()?);
+        let mut options = Options::default();
+        while !input.is_empty() && input.parse::<Token![,]>().map(|_| !input.is_empty())? {
+            let name: Ident = input.parse()?;
+            options = match name.to_string().as_str() {
+                "exclude" => options.exclude(strings(input)?),
+                "allow" => options.allow(strings(input)?),
+                "one_based" => options.one_based(),
+                "deny_warnings" => options.deny_warnings(),
+                other => {
+                    let help = match closest(other, OPTIONS) {
+                        Some(near) => format!("did you mean `{near}`?"),
+                        None => format!("the options are `{}`", OPTIONS.join("`, `")),
+                    };
+                    return Err(syn::Error::new(
+                        name.span(),
+                        format!("unknown option `{other}`; {help}"),
+                    ));
+                }
+            };
+        }
+        Ok(Self { runtime, folder, options })
+    }
+}
+
+/// `= ["a", "b"]`
+fn strings(input: ParseStream<'_>) -> syn::Result<Vec<String>> {
+    input.parse::<Token![=]>()?;
+    let list;
+    bracketed!(list in input);
+    let strings = Punctuated::<LitStr, Token![,]>::parse_terminated(&list)?;
+    Ok(strings.iter().map(LitStr::value).collect())
+}
+
+/// `include_commands!`.
+pub fn include_commands(input: TokenStream) -> TokenStream {
+    let Input { runtime, folder: written, options } = match syn::parse2(input) {
+        Ok(input) => input,
+        Err(error) => return error.into_compile_error(),
+    };
+    let path = PathBuf::from(written.value());
+    let mut folder = read_folder(&crate_root(), &path, &options);
+    let marker = marker(&path);
+    if std::env::var_os(&marker).is_none() && !folder.files.is_empty() {
+        folder.diagnostics.extend(unwatched(&written.value(), &options));
+    }
+    let items = generate::module(&runtime, &generate::items(&folder));
+    let reports = folder.diagnostics.iter().map(|diagnostic| report(diagnostic, &written));
+    let files = folder
+        .files
+        .iter()
+        .filter_map(|file| crate_root().join(file).into_os_string().into_string().ok());
+    quote! {
+        #items
+        #(#reports)*
+        // The compiler notes what these macros read, and cargo builds again when that changes.
+        const _: () = {
+            let _ = ::core::option_env!(#marker);
+            #(let _ = ::core::include_bytes!(#files);)*
+        };
+    }
+}
+
+fn unwatched(folder: &str, options: &Options) -> Option<Diagnostic> {
+    let help = format!(
+        "add `include-commands-build` to `[build-dependencies]`, and to build.rs\n\
+         fn main() {{ include_commands_build::watch({folder:?}); }}"
+    );
+    Diagnostic::error(folder, "cargo will not notice a file that is added to this folder")
+        .with_help(help)
+        .into_warning(Lint::Unwatched, options)
+}
+
+fn report(diagnostic: &Diagnostic, at: &LitStr) -> TokenStream {
+    let message = diagnostic.without_severity();
+    if diagnostic.is_error() {
+        return quote::quote_spanned!(at.span()=> ::core::compile_error!(#message););
+    }
+    // Stable Rust gives a macro no other way to warn. `warn(warnings)` outweighs `-D warnings`.
+    let name = Ident::new("command_warning", at.span());
+    quote! {
+        #[warn(warnings, deprecated)]
+        const _: () = {
+            #[deprecated(note = #message)]
+            const fn #name() {}
+            #name();
+        };
+    }
+}
+
+/// `include_generated!`.
+pub fn include_generated(input: TokenStream) -> TokenStream {
+    let Input { runtime, folder, .. } = match syn::parse2(input) {
+        Ok(input) => input,
+        Err(error) => return error.into_compile_error(),
+    };
+    let name = builder::file_name(Path::new(&folder.value()));
+    if !std::env::var_os("OUT_DIR").is_some_and(|out_dir| Path::new(&out_dir).join(&name).is_file())
+    {
+        let message = format!(
+            "nothing was generated for this folder; call this in build.rs:\n\
+             include_commands_build::Builder::new({:?}).generate();",
+            folder.value()
+        );
+        return syn::Error::new(folder.span(), message).into_compile_error();
+    }
+    generate::module(
+        &runtime,
+        &quote!(::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/", #name));),
+    )
+}

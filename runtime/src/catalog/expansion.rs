@@ -1,0 +1,205 @@
+//! What a catalog gives its host.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use include_commands_core::spec::{self, Keyword, Spec};
+use include_commands_core::{
+    ArgError, Call, EnvError, Place, Rendered, Shared, Split, Value, Words,
+};
+use serde::{Deserialize, Serialize};
+
+/// Where a command came from.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "kind", content = "path")]
+#[non_exhaustive]
+pub enum Source {
+    /// This file of a managed folder.
+    Managed(PathBuf),
+    /// The program: compiled in, or a name and a template.
+    Code,
+    /// This file of one of the host's folders.
+    Host(PathBuf),
+    /// This file of the project.
+    Project(PathBuf),
+    /// This file of the person's home.
+    Home(PathBuf),
+}
+
+/// An entry of a menu.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Listing {
+    /// The name, without its slash.
+    pub name: String,
+    /// What it does.
+    pub description: String,
+    /// What to type after the name.
+    pub hint: Option<String>,
+    /// Where it came from.
+    pub source: Source,
+}
+
+/// A command, expanded. It can be stored in a checkpoint.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Expansion {
+    /// The name, without its slash.
+    pub name: String,
+    /// What was typed after the name, trimmed.
+    pub arguments: String,
+    /// The message to send in place of what was typed.
+    pub message: String,
+    /// A TOML command's system message and examples, which go before it.
+    pub lead: Vec<Turn>,
+    /// Where the command came from.
+    pub source: Source,
+    /// The model that the command names.
+    pub model: Option<String>,
+    /// The reasoning effort that it names.
+    pub effort: Option<String>,
+    /// Tools that need no permission during the run that this starts.
+    pub allowed_tools: Vec<ToolRule>,
+    /// Tools that must not be used.
+    pub disallowed_tools: Vec<ToolRule>,
+}
+
+/// A message before the last.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    /// `system`, `user` or `assistant`.
+    pub role: String,
+    /// What is said.
+    pub content: String,
+}
+
+/// A rule such as `Bash(gh issue view *)`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ToolRule {
+    /// `Bash`.
+    pub tool: String,
+    /// `gh issue view *`.
+    pub pattern: Option<String>,
+}
+
+/// Why what was typed does not fit a TOML command.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExpandError {
+    /// An argument is missing or has a wrong value, as this says.
+    Argument(String),
+    /// The command needs an input, and none follows its arguments.
+    NoInput,
+    /// The command takes no input, so this text would be lost.
+    Leftover(String),
+    /// The command reads a variable that is not set.
+    Env(EnvError),
+}
+
+impl fmt::Display for ExpandError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Argument(why) => f.write_str(why),
+            Self::NoInput => f.write_str("the command needs some text after its arguments"),
+            Self::Leftover(text) => {
+                write!(f, "the command takes no input, so `{text}` would be lost")
+            }
+            Self::Env(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for ExpandError {}
+
+impl Listing {
+    pub(super) fn new(spec: &Spec, source: &Source) -> Self {
+        let made_up = || {
+            let names = spec
+                .claude
+                .iter()
+                .flat_map(|claude| claude.names.iter())
+                .map(|name| format!("[{name}]"));
+            let required =
+                spec.args.iter().filter(|arg| arg.required).map(|arg| format!("<{}>", arg.name));
+            let takes_input = spec.claude.is_none() && spec.input.mode.is_some();
+            let input = takes_input
+                .then(|| if spec.input.allow_empty { "[input]" } else { "<input>" }.to_owned());
+            Some(names.chain(required).chain(input).collect::<Vec<_>>().join(" "))
+                .filter(|hint| !hint.is_empty())
+        };
+        Self {
+            name: spec.slash_name(),
+            description: spec.description.to_string(),
+            hint: spec
+                .claude
+                .as_ref()
+                .and_then(|claude| claude.hint.as_deref())
+                .map(str::to_owned)
+                .or_else(made_up),
+            source: source.clone(),
+        }
+    }
+}
+
+impl Expansion {
+    pub(super) fn new(
+        spec: &Shared<Spec>,
+        source: &Source,
+        arguments: &str,
+        place: Place<'_>,
+    ) -> Result<Self, ExpandError> {
+        let prompt = render(spec, arguments, place)?;
+        let mut lead = prompt.messages();
+        lead.pop();
+        let rule = |rule: &spec::ToolRule| ToolRule {
+            tool: rule.tool.to_string(),
+            pattern: rule.pattern.as_deref().map(str::to_owned),
+        };
+        Ok(Self {
+            name: spec.slash_name(),
+            arguments: arguments.to_owned(),
+            lead: lead
+                .iter()
+                .map(|it| Turn { role: it.role.word().to_owned(), content: it.content.to_owned() })
+                .collect(),
+            message: prompt.into_text(),
+            source: source.clone(),
+            model: spec.settings.model.as_deref().map(str::to_owned),
+            effort: spec.settings.generation.effort.as_deref().map(str::to_owned),
+            allowed_tools: spec
+                .claude
+                .iter()
+                .flat_map(|claude| claude.allowed_tools.iter())
+                .map(rule)
+                .collect(),
+            disallowed_tools: spec
+                .claude
+                .iter()
+                .flat_map(|claude| claude.disallowed_tools.iter())
+                .map(rule)
+                .collect(),
+        })
+    }
+}
+
+/// For a TOML command, the first words are its required arguments, and the rest is its input.
+fn render(spec: &Shared<Spec>, arguments: &str, place: Place<'_>) -> Result<Rendered, ExpandError> {
+    let mut words = Split::new(arguments);
+    let given = spec.args.iter().map(|arg| {
+        if arg.required { arg.parse(words.next().as_deref()) } else { Ok(Value::Absent) }
+    });
+    let call = given.collect::<Result<_, ArgError>>().and_then(|given| Call::new(spec, given));
+    let mut call = call.map_err(|why| ExpandError::Argument(why.to_string()))?;
+    let input = match &spec.claude {
+        Some(claude) => {
+            (call.words, call.place) = (Words::typed(arguments, claude.positions), place);
+            ""
+        }
+        None => words.rest(),
+    };
+    if spec.input.mode.is_none() && !input.is_empty() {
+        return Err(ExpandError::Leftover(input.to_owned()));
+    }
+    let prompt = call.render(&spec.read_env().map_err(ExpandError::Env)?, input.into());
+    if prompt.lacks_input() { Err(ExpandError::NoInput) } else { Ok(prompt) }
+}

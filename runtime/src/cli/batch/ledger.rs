@@ -1,0 +1,175 @@
+//! The output of a batch, which is also the record of what is done.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::Job;
+use super::digest::Digest;
+use crate::Error;
+use crate::cli::terminal::{self, Stop};
+use crate::send::Outcome;
+
+/// What the end of the file needs before a line can follow it.
+#[derive(Default)]
+enum Repair {
+    #[default]
+    None,
+    LineEnd,
+    /// A write was cut off; the whole lines end here.
+    Cut(u64),
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    path: PathBuf,
+    /// `None` for standard output.
+    file: Option<File>,
+    done: Vec<(u64, Digest)>,
+    repair: Repair,
+}
+
+impl Ledger {
+    /// Reads what the file holds, and changes nothing in it.
+    pub fn open(path: Option<&Path>) -> Result<Self, Error> {
+        let Some(path) = crate::cli::input::named(path) else { return Ok(Self::default()) };
+        let mut ledger = Self { path: path.to_owned(), ..Self::default() };
+        // A pipe or a device has no past, and reading it would wait.
+        let has_past = path.metadata().map_or(true, |metadata| metadata.is_file());
+        let file = File::options()
+            .read(has_past)
+            .append(true)
+            .create(true)
+            .open(path)
+            .map_err(|why| ledger.failed(&why))?;
+        if has_past {
+            if let Err(TryLockError::WouldBlock) = file.try_lock() {
+                return Err(Error::Config(format!("another run is writing `{}`", path.display())));
+            }
+            ledger.read(&file)?;
+        }
+        Ok(Self { file: Some(file), ..ledger })
+    }
+
+    fn read(&mut self, file: &File) -> Result<(), Error> {
+        let (mut reader, mut line, mut length) = (BufReader::new(file), Vec::new(), 0);
+        for number in 1.. {
+            line.clear();
+            // A foreign file is refused by its first byte, however long its lines are.
+            let first = reader.fill_buf().map_err(|why| self.failed(&why))?.first().copied();
+            if first
+                .is_some_and(|first| first == b'{' || (first.is_ascii_whitespace() && length > 0))
+            {
+                reader.read_until(b'\n', &mut line).map_err(|why| self.failed(&why))?;
+            }
+            match parse(&line) {
+                _ if first.is_none() => break,
+                Some(done) => self.done.push(done),
+                None if !line.is_empty() && line.trim_ascii().is_empty() => {}
+                None if is_cut_off(&line, length > 0) => {
+                    self.repair = Repair::Cut(length);
+                    break;
+                }
+                None => {
+                    return Err(
+                        self.refuse(&format!("its line {number} is not an answer of a batch"))
+                    );
+                }
+            }
+            length += line.len() as u64;
+            self.repair = if line.ends_with(b"\n") { Repair::None } else { Repair::LineEnd };
+        }
+        self.done.sort_unstable_by_key(|(row, _)| *row);
+        match self.done.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => Err(self.refuse(&format!("it has row {} twice", pair[0].0))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn done(&self) -> u64 {
+        self.done.len() as u64
+    }
+
+    /// The rows that have a line, in order.
+    pub fn take_done(&mut self) -> Vec<(u64, Digest)> {
+        std::mem::take(&mut self.done)
+    }
+
+    pub fn refuse(&self, why: &str) -> Error {
+        Error::Config(format!(
+            "`{}` is left as it is, because {why}; name another `--output`",
+            self.path.display()
+        ))
+    }
+
+    fn failed(&self, why: &io::Error) -> Error {
+        Error::Config(format!("cannot use `{}` as the output: {why}", self.path.display()))
+    }
+
+    /// Makes the file ready for more lines, once it is known to be this batch's.
+    pub fn mend(&self) -> Result<(), Error> {
+        let mended = match (&self.repair, self.file.as_ref()) {
+            (Repair::LineEnd, Some(mut file)) => file.write_all(b"\n"),
+            // Windows does not let a file that is open for appending be shortened.
+            (Repair::Cut(length), Some(_)) if cfg!(windows) => self
+                .file
+                .iter()
+                .try_for_each(File::unlock)
+                .and_then(|()| File::options().write(true).open(&self.path)?.set_len(*length)),
+            (Repair::Cut(length), Some(file)) => file.set_len(*length),
+            _ => Ok(()),
+        };
+        mended.map_err(|why| self.failed(&why))
+    }
+
+    /// One write for each line, so that a kill leaves at most the last one unfinished.
+    pub fn append(&mut self, row: u64, job: &Job, outcome: Outcome) -> Result<(), Stop> {
+        let checked = outcome.checked;
+        let whole = if checked.json.is_some() {
+            checked.text
+        } else {
+            Value::from(checked.text).to_string()
+        };
+        let (output, model) = (checked.extracted.unwrap_or(whole), Value::from(outcome.model));
+        let line = format!(
+            "{ROW}{row}{DIGEST}{}\",\"id\":{},\"output\":{output},\"model\":{model}}}\n",
+            job.digest, job.id
+        );
+        match self.file.as_ref() {
+            Some(mut file) => {
+                file.write_all(line.as_bytes()).map_err(|why| self.failed(&why).into())
+            }
+            None => terminal::write(&line),
+        }
+    }
+}
+
+const ROW: &str = "{\"row\":";
+const DIGEST: &str = ",\"digest\":\"";
+
+fn parse(line: &[u8]) -> Option<(u64, Digest)> {
+    #[derive(serde::Deserialize)]
+    struct Line<'a> {
+        row: std::num::NonZeroU64,
+        digest: &'a str,
+        #[serde(rename = "output")]
+        _output: IgnoredAny,
+    }
+    let Line { row, digest, .. } = serde_json::from_slice(line).ok()?;
+    Some((row.get(), Digest::parse(digest)?))
+}
+
+/// Whether `line` is the start of one of ours. With no whole line before it, more of it must match.
+fn is_cut_off(line: &[u8], follows_others: bool) -> bool {
+    let text = String::from_utf8_lossy(line);
+    let after_row =
+        text.strip_prefix(ROW).map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+    let is_ours = match after_row {
+        Some(rest) => rest.starts_with(DIGEST) || (follows_others && DIGEST.starts_with(rest)),
+        None => follows_others && !text.is_empty() && ROW.starts_with(&*text),
+    };
+    is_ours && !line.ends_with(b"\n") && serde_json::from_slice::<IgnoredAny>(line).is_err()
+}

@@ -1,0 +1,137 @@
+//! A command as an MCP tool, and as a prompt.
+
+use std::sync::Arc;
+
+use include_commands_core::json::Json;
+use include_commands_core::spec::{Arg, ArgKind, Spec};
+use rmcp::model::{JsonObject, Prompt, PromptArgument, Tool};
+use serde_json::{Value, json};
+
+use crate::cli::help::of_flag;
+use crate::cli::record::{ARGUMENTS, input_key};
+
+const INPUT_DESCRIPTION: &str = "The text to work on";
+/// Before 2026-07-28, structured content had to be an object, so any other answer goes under this.
+const RESULT: &str = "result";
+
+fn object(json: Value) -> Arc<JsonObject> {
+    Arc::new(if let Value::Object(object) = json { object } else { JsonObject::new() })
+}
+
+pub(super) fn tool(spec: &Spec) -> Tool {
+    let input = input_key(spec)
+        .map(|key| (key.to_owned(), json!({ "type": "string", "description": INPUT_DESCRIPTION })));
+    let properties: JsonObject =
+        spec.args.iter().map(|arg| (arg.name.to_string(), property(arg))).chain(input).collect();
+    let required = spec.args.iter().filter(|arg| arg.required).map(|arg| &*arg.name);
+    let required: Vec<_> =
+        required.chain(input_key(spec).filter(|_| !spec.input.allow_empty)).collect();
+    let schema = json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
+    let tool = Tool::new(spec.mcp_name(), spec.description.to_string(), object(schema));
+    match output_schema(spec) {
+        Some((schema, _)) => tool.with_raw_output_schema(object(schema)),
+        None => tool,
+    }
+}
+
+fn property(arg: &Arg) -> Value {
+    let mut schema = match &arg.kind {
+        ArgKind::String | ArgKind::File => json!({ "type": "string" }),
+        ArgKind::Boolean => json!({ "type": "boolean" }),
+        ArgKind::Enum(values) => {
+            json!({ "type": "string", "enum": values.iter().collect::<Json>() })
+        }
+        ArgKind::Integer { min, max } => {
+            let mut schema = json!({ "type": "integer" });
+            for (key, bound) in [("minimum", *min), ("maximum", *max)] {
+                if ![i64::MIN, i64::MAX].contains(&bound) {
+                    schema[key] = bound.into();
+                }
+            }
+            schema
+        }
+    };
+    if arg.multiple {
+        schema = json!({ "type": "array", "items": schema, "minItems": u8::from(arg.required) });
+    }
+    if let Some(description) = description(&arg.description, arg) {
+        schema["description"] = description.into();
+    }
+    if arg.default != include_commands_core::Value::Absent {
+        schema["default"] = json!(Json::from(&arg.default));
+    }
+    schema
+}
+
+fn description(text: &str, arg: &Arg) -> Option<String> {
+    let note = if arg.kind == ArgKind::File { " (the content itself, not a path)" } else { "" };
+    Some(format!("{text}{note}").trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// The schema of the structured content, and whether it puts the answer under [`RESULT`].
+fn output_schema(spec: &Spec) -> Option<(Value, bool)> {
+    let text = spec.settings.output.schema.as_ref()?;
+    let schema: Value = serde_json::from_str(text).ok()?;
+    if schema["type"] == "object" {
+        return Some((schema, false));
+    }
+    // With an id of its own, its references stay relative to it.
+    let mut inner = schema;
+    if let Some(inner) = inner.as_object_mut() {
+        inner.entry("$id").or_insert("urn:include-commands:answer".into());
+    }
+    Some((json!({ "type": "object", "properties": { RESULT: inner }, "required": [RESULT] }), true))
+}
+
+pub(super) fn structured(spec: &Spec, answer: Value) -> Option<Value> {
+    match output_schema(spec) {
+        Some((_, true)) => Some(json!({ RESULT: answer })),
+        _ => answer.is_object().then_some(answer),
+    }
+}
+
+pub(super) fn prompt(spec: &Spec) -> Prompt {
+    let argument = |name: &str, description: Option<String>, required| {
+        let mut argument = PromptArgument::new(name).with_required(required);
+        argument.description = description;
+        argument
+    };
+    let flag = |arg: &Arg| {
+        let values = if let ArgKind::Enum(values) = &arg.kind {
+            format!(" {}", values.iter().collect::<Json>())
+        } else {
+            String::new()
+        };
+        let help = of_flag(arg).replace("[repeatable]", "[one a line]") + &values;
+        argument(&arg.name, description(&help, arg), arg.required)
+    };
+    let arguments = match spec.claude.as_deref() {
+        Some(claude) if claude.names.is_empty() => {
+            vec![argument(ARGUMENTS, claude.hint.as_deref().map(str::to_owned), false)]
+        }
+        Some(claude) => claude.names.iter().map(|name| argument(name, None, false)).collect(),
+        None => {
+            let input = input_key(spec).map(|key| {
+                argument(key, Some(INPUT_DESCRIPTION.to_owned()), !spec.input.allow_empty)
+            });
+            spec.args.iter().map(flag).chain(input).collect()
+        }
+    };
+    Prompt::new(spec.mcp_name(), Some(&*spec.description), Some(arguments))
+}
+
+/// A prompt's arguments come from a form of text fields: an optional one that is left empty is not
+/// given, and a list has an item on each line.
+pub(super) fn from_form(spec: &Spec, mut arguments: JsonObject) -> JsonObject {
+    for arg in spec.args.iter() {
+        let Some(field) = arguments.get_mut(&*arg.name) else { continue };
+        match field.as_str() {
+            Some("") if !arg.required => *field = Value::Null,
+            Some(text) if arg.multiple && arg.kind != ArgKind::File => {
+                *field = text.lines().collect()
+            }
+            _ => {}
+        }
+    }
+    arguments
+}

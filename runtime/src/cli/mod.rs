@@ -1,0 +1,91 @@
+//! The generated program.
+
+mod batch;
+mod builtins;
+mod help;
+mod input;
+mod invocation;
+#[cfg(feature = "mcp")]
+mod mcp;
+mod options;
+mod parse;
+mod record;
+mod run;
+mod selection;
+mod signals;
+mod terminal;
+mod tree;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use include_commands_core::spec::CommandSet;
+
+pub use invocation::Invocation;
+
+/// A whole command-line program for a folder of commands.
+///
+/// ```no_run
+/// include_commands::include_commands!("commands", allow = ["unwatched"]);
+///
+/// fn main() -> std::process::ExitCode {
+///     include_commands::Cli::new(&COMMANDS).run()
+/// }
+/// ```
+#[derive(Debug, Clone)]
+#[must_use = "nothing happens before `run`"]
+pub struct Cli {
+    set: CommandSet,
+    has_builtins: bool,
+}
+
+impl Cli {
+    /// A program with the name, version and description of the crate that includes the folder.
+    pub fn new(commands: &CommandSet) -> Self {
+        Self { set: commands.clone(), has_builtins: true }
+    }
+
+    /// Sets the name, which also gives the config folder and the variable `<NAME>_MODEL`.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.set.package.name = name.into().into();
+        self
+    }
+
+    /// Sets what `--version` prints.
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        self.set.package.version = version.into().into();
+        self
+    }
+
+    /// Sets the description at the top of the help.
+    pub fn about(mut self, about: impl Into<String>) -> Self {
+        self.set.package.about = about.into().into();
+        self
+    }
+
+    /// Leaves out `describe`, `doctor`, `model`, `backend`, `config` and `mcp`.
+    pub fn without_builtins(mut self) -> Self {
+        self.has_builtins = false;
+        self
+    }
+
+    /// Runs with the arguments of the process.
+    #[must_use = "return it from `main`"]
+    pub fn run(self) -> ExitCode {
+        self.run_from(std::env::args_os())
+    }
+
+    /// Runs with these arguments, of which the first is the program's name.
+    #[must_use = "return it from `main`"]
+    pub fn run_from(self, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+        let args: Vec<_> = args.into_iter().map(Into::into).collect();
+        terminal::exit_code(self.parse(&args).and_then(|parsed| match parsed {
+            parse::Parsed::Command(selection, options) => {
+                run::run(&self.set, &selection, &options, None)
+            }
+            parse::Parsed::Builtin(name, matches, options) => {
+                builtins::run(&self, &name, &matches, &options)
+            }
+        }))
+    }
+}

@@ -1,0 +1,163 @@
+//! The program's own options. One table feeds the parser, the help, completions and man pages.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
+use etcetera::BaseStrategy;
+use include_commands_core::read::read_config;
+use include_commands_core::read::text::Encoding;
+use include_commands_core::spec::{CommandSet, Spec};
+
+use super::terminal::{Level, Stop, tell};
+use crate::Error;
+use crate::send::Config;
+
+#[derive(Debug, Default)]
+pub(super) struct Options {
+    pub level: Level,
+    pub dry_run: bool,
+    pub print: bool,
+    pub model: Option<String>,
+    pub config_dir: Option<PathBuf>,
+    pub encoding: Option<&'static Encoding>,
+    pub no_input: bool,
+    pub stream: bool,
+    pub batch: Option<PathBuf>,
+    pub jobs: Option<NonZeroU16>,
+    pub output: Option<PathBuf>,
+}
+
+/// Which of the options a level of the command line takes.
+#[derive(Clone, Copy)]
+pub(super) enum Scope<'a> {
+    /// The program or a folder: all of them.
+    Above,
+    /// A command, whose own arguments win over options of the same name.
+    Command(&'a Spec),
+    Builtin,
+}
+
+/// Gives `command` a copy of the options. A clap global would collide with a command's argument.
+pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
+    let option = |name: &'static str, help: &'static str| {
+        Arg::new(name).long(name).help(help).help_heading("Run options")
+    };
+    let switch = |name, help| option(name, help).action(ArgAction::SetTrue);
+    let path =
+        |name, what, help| option(name, help).value_name(what).value_parser(value_parser!(PathBuf));
+    let levels = PossibleValuesParser::new(["error", "warn", "info"]).map(|level| match &*level {
+        "error" => Level::Error,
+        "warn" => Level::Warn,
+        _ => Level::Info,
+    });
+    let encoding = |label: &str| {
+        Encoding::for_label_no_replacement(label.as_bytes())
+            .ok_or("expected a name such as `utf-16le` or `windows-1252`")
+    };
+    let everywhere = [
+        option("model", "The model: an id, PROVIDER/MODEL or an alias").value_name("MODEL"),
+        path("config-dir", "DIR", "Where your own models/ and backends/ are")
+            .value_hint(ValueHint::DirPath),
+        option("verbose", "What to report: error, warn (default) or info")
+            .short('v')
+            .value_name("LEVEL")
+            .value_parser(levels)
+            .hide_possible_values(true),
+    ];
+    let for_commands = [
+        switch("dry-run", "Print the request, and send nothing"),
+        switch("print", "Print the last message, and send nothing"),
+        switch("stream", "Write the answer as it comes, into a pipe too"),
+        switch("no-input", "Do not read standard input"),
+        option("encoding", "The encoding of input without a BOM")
+            .value_name("NAME")
+            .value_parser(encoding),
+        path("batch", "ROWS", "Run once for each line of a JSON Lines file"),
+        option("jobs", "Rows of a batch to run at once (default 4)")
+            .value_name("N")
+            .value_parser(value_parser!(NonZeroU16)),
+        path("output", "FILE", "Append a batch's answers here, and resume from it"),
+    ];
+    let is_free = |option: &Arg| match scope {
+        Scope::Command(spec) => spec.args.iter().all(|arg| Some(&*arg.name) != option.get_long()),
+        Scope::Above | Scope::Builtin => true,
+    };
+    let for_commands = for_commands.into_iter().filter(|_| !matches!(scope, Scope::Builtin));
+    command.args(everywhere.into_iter().chain(for_commands).filter(is_free))
+}
+
+impl Options {
+    /// Of an option that is given at several levels, the last counts.
+    pub fn read(matches: &ArgMatches) -> Result<Self, Error> {
+        fn last<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
+            let deeper = matches.subcommand().and_then(|(_, matches)| last(matches, name));
+            deeper.or_else(|| {
+                let value = matches.try_get_one(name).ok()??;
+                (matches.value_source(name) == Some(clap::parser::ValueSource::CommandLine))
+                    .then(|| T::clone(value))
+            })
+        }
+        let switch = |name| last::<bool>(matches, name).is_some();
+        let options = Self {
+            level: last(matches, "verbose").unwrap_or_default(),
+            dry_run: switch("dry-run"),
+            print: switch("print"),
+            model: last(matches, "model"),
+            config_dir: last(matches, "config-dir"),
+            encoding: last(matches, "encoding"),
+            no_input: switch("no-input"),
+            stream: switch("stream"),
+            batch: last(matches, "batch"),
+            jobs: last(matches, "jobs"),
+            output: last(matches, "output"),
+        };
+        let misuse = match options.batch {
+            None if options.jobs.is_some() || options.output.is_some() => {
+                "`--jobs` and `--output` need `--batch`"
+            }
+            Some(_) if options.print || options.stream => {
+                "`--batch` cannot be used with `--print` or `--stream`"
+            }
+            _ => return Ok(options),
+        };
+        Err(Error::Config(misuse.to_owned()))
+    }
+
+    /// The user's config folder. It is never the working directory, unless `--config-dir` says so.
+    pub fn config_folder(&self, set: &CommandSet) -> Option<PathBuf> {
+        let xdg =
+            || std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+        let native = || {
+            let folders = etcetera::base_strategy::choose_native_strategy().ok()?;
+            // On macOS, etcetera's config folder is the one for property lists.
+            Some(if cfg!(target_os = "macos") { folders.data_dir() } else { folders.config_dir() })
+        };
+        let usual =
+            || Some(xdg().or_else(native).filter(|it| it.is_absolute())?.join(&*set.package.name));
+        self.config_dir.clone().or_else(usual)
+    }
+
+    /// The compiled models and backends, with the user's own over them.
+    pub fn config(&self, set: &CommandSet) -> Result<Config, Stop> {
+        let set = match self.config_folder(set) {
+            Some(folder) if folder.is_dir() => {
+                read_config(&folder, set).map_err(|diagnostics| {
+                    diagnostics.iter().for_each(tell);
+                    Stop::Exit(2)
+                })?
+            }
+            Some(folder) if self.config_dir.is_some() => {
+                return Err(Error::Config(format!(
+                    "`--config-dir`: there is no folder `{}`",
+                    folder.display()
+                ))
+                .into());
+            }
+            _ => set.clone(),
+        };
+        super::signals::end_children_with_us(&set);
+        Ok(Config { model: self.model.clone(), ..Config::new(set) })
+    }
+}

@@ -1,0 +1,26 @@
+//! All that generated code names. A command can be called `String` or `Some`, so that includes the
+//! prelude.
+
+pub use std::borrow::Cow;
+pub use std::boxed::Box;
+pub use std::collections::BTreeMap;
+pub use std::convert::{AsRef, Into};
+pub use std::default::Default;
+pub use std::fmt;
+pub use std::option::Option::{self, None, Some};
+pub use std::result::Result::{self, Ok};
+pub use std::str::FromStr;
+pub use std::string::String;
+pub use std::vec::Vec;
+
+pub use include_commands_core::Shared::Static;
+pub use include_commands_core::spec::*;
+pub use include_commands_core::typed::*;
+pub use include_commands_core::{
+    Bounded, EnvError, Field, Fields, InvalidValue, Place, Prompt, Upload, Value, ValueRef,
+};
+pub use include_commands_macros::{include_commands, include_generated};
+#[cfg(feature = "schema")]
+pub use serde;
+
+pub use crate::{__require_schema as require_schema, Json};

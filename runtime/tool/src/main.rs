@@ -1,0 +1,115 @@
+//! The standalone program, for people who edit prompts and do not want to compile.
+
+mod check;
+mod new;
+mod run;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use include_commands_core::read::text::harmless;
+use include_commands_core::read::{Folder, Options};
+
+/// Why the program exits with 2.
+enum Failure {
+    Message(String),
+    /// The diagnostics have been shown.
+    Reported,
+}
+
+fn command() -> Command {
+    let path = |id| Arg::new(id).value_parser(value_parser!(PathBuf));
+    let option = |name, help| Arg::new(name).long(name).help(help).help_heading("Folder options");
+    let folder_options = [
+        option("exclude", "Leave out what this glob matches")
+            .value_name("GLOB")
+            .action(ArgAction::Append),
+        option("one-based", "Count $N from 1 in Claude commands").action(ArgAction::SetTrue),
+        option("allow", "Turn this warning off").value_name("NAME").action(ArgAction::Append),
+        option("deny-warnings", "Make every warning an error").action(ArgAction::SetTrue),
+    ];
+    let new = Command::new("new")
+        .about("Write a crate that builds a folder of commands into a program")
+        .args([
+            path("NAME").required(true).help("The program's name, and the folder to write"),
+            path("from")
+                .long("from")
+                .value_name("FOLDER")
+                .help("Copy these commands, in place of a sample"),
+            path("path")
+                .long("path")
+                .value_name("DIR")
+                .help("Depend on this checkout of include-commands"),
+            Arg::new("git")
+                .long("git")
+                .value_name("URL")
+                .conflicts_with("path")
+                .help("Depend on this repository of include-commands"),
+        ]);
+    let check = Command::new("check").about("Report what a build of the folder would").args([
+        path("FOLDER").help("The commands [default: commands, or else .claude/commands]"),
+        Arg::new("json")
+            .long("json")
+            .action(ArgAction::SetTrue)
+            .help("Print the diagnostics as JSON"),
+    ]);
+    // One positional, so that all after the folder is the program's, `--help` and `--` too.
+    let words = Arg::new("WORDS")
+        .required(true)
+        .num_args(1..)
+        .trailing_var_arg(true)
+        .value_parser(value_parser!(OsString));
+    let run = Command::new("run")
+        .about("Do what the compiled program would")
+        .override_usage("include-commands run [OPTIONS] <FOLDER> [ARGS]...")
+        .arg(words.value_name("FOLDER").help("The commands, and then the program's own arguments"));
+    Command::new("include-commands")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .subcommands([new, check, run].map(|command| command.args(&folder_options)))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+}
+
+fn folder_options(matches: &ArgMatches) -> Options {
+    let list = |name| matches.get_many::<String>(name).into_iter().flatten();
+    let mut options = Options::default().exclude(list("exclude")).allow(list("allow"));
+    options.one_based = matches.get_flag("one-based");
+    options.deny_warnings = matches.get_flag("deny-warnings");
+    options
+}
+
+/// A closed pipe is no reason to panic.
+fn say(mut to: impl Write, text: impl std::fmt::Display) {
+    let _ = writeln!(to, "{}", harmless(&text.to_string()));
+}
+
+/// Shows every diagnostic, and fails if one is an error.
+fn report(folder: &Folder) -> Result<(), Failure> {
+    let mut stderr = std::io::BufWriter::new(std::io::stderr());
+    folder
+        .diagnostics
+        .iter()
+        .for_each(|diagnostic| say(&mut stderr, format_args!("{diagnostic}\n")));
+    if folder.has_errors() { Err(Failure::Reported) } else { Ok(()) }
+}
+
+fn main() -> ExitCode {
+    let matches = command().get_matches();
+    let (name, matches) = matches.subcommand().expect("clap requires one");
+    let options = folder_options(matches);
+    let result = match name {
+        "new" => new::run(matches, &options).map(|()| ExitCode::SUCCESS),
+        "check" => check::run(matches, &options).map(|()| ExitCode::SUCCESS),
+        _ => run::run(matches, &options),
+    };
+    result.unwrap_or_else(|failure| {
+        if let Failure::Message(message) = failure {
+            say(std::io::stderr(), format_args!("error: {message}"));
+        }
+        ExitCode::from(2)
+    })
+}

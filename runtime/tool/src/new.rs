@@ -1,0 +1,157 @@
+//! `new`: a crate that builds as it is.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+
+use clap::ArgMatches;
+use include_commands_core::json::Json;
+use include_commands_core::read::{Folder, Options, read_folder};
+use include_commands_core::spec::Package;
+
+use crate::{Failure, report, say};
+
+const TEMPLATES: [(&str, &str); 6] = [
+    ("Cargo.toml", include_str!("../templates/manifest.toml")),
+    ("build.rs", include_str!("../templates/build.rs.txt")),
+    ("src/main.rs", include_str!("../templates/main.rs.txt")),
+    ("README.md", include_str!("../templates/readme.md")),
+    (".github/workflows/release.yml", include_str!("../templates/release.yml")),
+    (".gitignore", "/target\n"),
+];
+
+/// The content of each file, by its path in the new crate.
+type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
+    let root = matches.get_one::<PathBuf>("NAME").expect("clap requires it");
+    let name = root.file_name().and_then(|name| name.to_str()).filter(|name| is_crate_name(name));
+    let name = name.ok_or_else(|| {
+        let rule = "use ASCII letters, digits, `-` and `_`, start with a letter, and avoid cargo's own names";
+        Failure::Message(format!("`{}` cannot be a program's name; {rule}", root.display()))
+    })?;
+    if root.symlink_metadata().is_ok()
+        && !root.read_dir().is_ok_and(|mut entries| entries.next().is_none())
+    {
+        return Err(Failure::Message(format!(
+            "`{}` already exists, and nothing is ever overwritten",
+            root.display()
+        )));
+    }
+    let mut files = match matches.get_one::<PathBuf>("from") {
+        Some(folder) => copy(folder, options)?,
+        None => Files::from([(
+            "commands/translate.md".into(),
+            include_str!("../templates/translate.md").into(),
+        )]),
+    };
+    let [runtime, build] = sources(matches)?;
+    let values = [
+        ("@NAME@", name.to_owned()),
+        ("@MODEL_VARIABLE@", Package { name: name.into(), ..Package::default() }.model_variable()),
+        ("@OPTIONS@", macro_options(options)),
+        ("@RUNTIME@", runtime),
+        ("@BUILD@", build),
+    ];
+    for (path, template) in TEMPLATES {
+        let text = values
+            .iter()
+            .fold(template.to_owned(), |text, (hole, value)| text.replace(hole, value));
+        files.insert(path.into(), text.into());
+    }
+    for (path, content) in files {
+        let path = root.join(path);
+        write(&path, &content).map_err(|why| failed("write", &path, &why))?;
+    }
+    say(
+        io::stdout(),
+        format_args!("Wrote `{0}`. To try it:\n\n  cd {0}\n  cargo run -- --help", root.display()),
+    );
+    Ok(())
+}
+
+fn is_crate_name(name: &str) -> bool {
+    const TAKEN: [&str; 6] =
+        ["build", "deps", "examples", "incremental", "include-commands", "include_commands"];
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(is_allowed)
+        && !TAKEN.contains(&name)
+}
+
+fn failed(verb: &str, path: &Path, why: &io::Error) -> Failure {
+    Failure::Message(format!("cannot {verb} `{}`: {why}", path.display()))
+}
+
+fn write(path: &Path, content: &[u8]) -> io::Result<()> {
+    path.parent().map(std::fs::create_dir_all).transpose()?;
+    std::fs::File::create_new(path)?.write_all(content)
+}
+
+/// Every file that a build of `from` reads, unchanged.
+fn copy(from: &Path, options: &Options) -> Result<Files, Failure> {
+    let folder = read_folder(Path::new(""), from, options);
+    report(&folder)?;
+    let scope_root = Folder::scope_root(from);
+    let is_below = |path: &&Path| {
+        path.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir))
+    };
+    let mut files = Files::new();
+    for file in &folder.files {
+        let below = |root: &Path| {
+            file.strip_prefix(root)
+                .or_else(|_| file.strip_prefix(root.strip_prefix(".").unwrap_or(root)))
+                .ok()
+                .filter(is_below)
+        };
+        let path = match below(from)
+            .map(|it| Path::new("commands").join(it))
+            .or(below(&scope_root).map(Path::to_owned))
+        {
+            Some(path) => path,
+            // The command names it by an absolute path, which goes on working.
+            None if file.is_absolute() && !file.starts_with(&scope_root) => continue,
+            None => {
+                return Err(Failure::Message(format!(
+                    "`{}` is outside the scope root; move it into `partials/` or `schemas/`",
+                    file.display()
+                )));
+            }
+        };
+        files.insert(path, std::fs::read(file).map_err(|why| failed("read", file, &why))?);
+    }
+    Ok(files)
+}
+
+/// Where the runtime and the build crate come from, as the inside of a TOML table.
+fn sources(matches: &ArgMatches) -> Result<[String; 2], Failure> {
+    const CRATES: [&str; 2] = ["runtime", "build-support"];
+    // A JSON string is a TOML string too.
+    let entry = |key: &str, value: &str| format!("{key} = {}", Json::from(value));
+    let in_checkout = |checkout: &Path| {
+        let checkout = std::path::absolute(checkout).ok()?;
+        let is_checkout = CRATES.iter().all(|it| checkout.join(it).join("Cargo.toml").is_file());
+        is_checkout.then(|| CRATES.map(|it| entry("path", &checkout.join(it).to_string_lossy())))
+    };
+    match (matches.get_one::<String>("git"), matches.get_one::<PathBuf>("path")) {
+        (Some(url), _) => Ok(CRATES.map(|_| entry("git", url))),
+        (_, Some(path)) => in_checkout(path).ok_or_else(|| Failure::Message(format!("`{}` is not a checkout of include-commands", path.display()))),
+        // The sources that this program was installed from, if they are still there.
+        _ => Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).and_then(in_checkout).ok_or_else(|| {
+            Failure::Message("say where the crates of include-commands are, with `--path DIR` or `--git URL`".to_owned())
+        }),
+    }
+}
+
+fn macro_options(options: &Options) -> String {
+    let list =
+        |name, items: &[String]| (!items.is_empty()).then(|| format!(", {name} = {items:?}"));
+    let switch = |name, is_on: bool| is_on.then(|| format!(", {name}"));
+    let all = [
+        list("exclude", &options.exclude),
+        switch("one_based", options.one_based),
+        list("allow", &options.allow),
+        switch("deny_warnings", options.deny_warnings),
+    ];
+    all.into_iter().flatten().collect()
+}

@@ -1,1 +1,11 @@
-//! x
+//! What the tests stand on: folders, programs, crates and servers.
+
+mod folder;
+mod program;
+mod scratch;
+mod server;
+
+pub use folder::{Folder, files_below, repository};
+pub use program::{Program, Ran, built, wait_until};
+pub use scratch::{Scratch, cargo, target_dir};
+pub use server::{Received, Response, Server, closed_port};

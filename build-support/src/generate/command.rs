@@ -4,7 +4,7 @@ use include_commands_core::Value;
 use include_commands_core::read::names::{Namespace, field_name, type_name};
 use include_commands_core::spec::{Arg, ArgKind, Claude, Keyword, Spec, Variable};
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use super::choice::Choice;
 use super::data::{Emit, Pool};
@@ -115,8 +115,8 @@ fn arg_field(
         ArgKind::Boolean => quote!(bool),
         ArgKind::Integer { min: i64::MIN, max: i64::MAX } => quote!(i64),
         ArgKind::Integer { min, max } => {
-            let (min, max) = (integer(*min), integer(*max));
-            quote!(__ic::Bounded<{ #min }, { #max }>)
+            let (min, max) = (constant(*min), constant(*max));
+            quote!(__ic::Bounded<#min, #max>)
         }
         ArgKind::Enum(values) => {
             let name = module.helper(format!("{}{}", place.name, type_name(&arg.name)));
@@ -150,11 +150,12 @@ fn choice_as_field(name: &Ident) -> TokenStream {
     }
 }
 
-fn integer(number: i64) -> TokenStream {
+/// `number` as a generic argument.
+fn constant(number: i64) -> TokenStream {
     match number {
-        i64::MIN => quote!(::core::primitive::i64::MIN),
-        i64::MAX => quote!(::core::primitive::i64::MAX),
-        number => quote::ToTokens::into_token_stream(Literal::i64_unsuffixed(number)),
+        i64::MIN => quote!({ ::core::primitive::i64::MIN }),
+        i64::MAX => quote!({ ::core::primitive::i64::MAX }),
+        number => Literal::i64_unsuffixed(number).into_token_stream(),
     }
 }
 
@@ -170,10 +171,15 @@ fn literal(value: &Value, arg: &Arg, choice: Option<&Choice<'_>>) -> TokenStream
             let text = &**text;
             quote!(__ic::String::from(#text))
         }
-        (Value::Integer(number), _) => match (integer(*number), &arg.kind) {
-            (number, ArgKind::Integer { min: i64::MIN, max: i64::MAX }) => number,
-            (number, _) => quote!(__ic::Bounded::of::<{ #number }>()),
-        },
+        (Value::Integer(number), _)
+            if arg.kind == (ArgKind::Integer { min: i64::MIN, max: i64::MAX }) =>
+        {
+            Literal::i64_unsuffixed(*number).into_token_stream()
+        }
+        (Value::Integer(number), _) => {
+            let number = constant(*number);
+            quote!(__ic::Bounded::of::<#number>())
+        }
         (Value::List(items), _) => {
             let items = items.iter().map(|item| literal(item, arg, choice));
             quote!(__ic::Vec::from([#(#items),*]))

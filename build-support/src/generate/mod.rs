@@ -35,13 +35,15 @@ pub fn items(folder: &Folder) -> TokenStream {
 /// Puts `items` in a module of their own, where no name of the user's can disturb them.
 pub fn module(runtime: &TokenTree, items: &TokenStream) -> TokenStream {
     quote! {
-        // The lints that judge what the files chose: names, numbers and sizes.
+        // The lints that judge what the files chose (names, numbers, sizes), or paths that guard
+        // against it.
         #[allow(
             dead_code,
             non_camel_case_types,
             non_snake_case,
             unreachable_pub,
             unused_imports,
+            unused_qualifications,
             clippy::approx_constant,
             clippy::disallowed_names,
             clippy::doc_markdown,

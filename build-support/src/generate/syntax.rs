@@ -24,11 +24,12 @@ pub fn doc(text: &str, fallback: impl FnOnce() -> String) -> TokenStream {
     let text = if text.trim().is_empty() { &fallback() } else { text };
     let mut line = String::with_capacity(text.len() + 1);
     for word in text.split_whitespace() {
-        let is_first = line.is_empty();
         line.push(' ');
         for c in word.chars().filter(|&c| !is_harmful(c)) {
+            // A heading, a rule or a list can only start the line.
+            let starts_block = line[1..].bytes().all(|byte| byte.is_ascii_digit());
             if matches!(c, '\\' | '`' | '~' | '*' | '_' | '[' | ']' | '<' | '>' | '&')
-                || (is_first && c.is_ascii_punctuation())
+                || (starts_block && c.is_ascii_punctuation())
             {
                 line.push('\\');
             }

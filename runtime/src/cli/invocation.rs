@@ -17,7 +17,8 @@ use super::{run, terminal};
 use crate::{Error, Json};
 
 /// One of a folder's commands as a command line gave it. It is a [`clap::Subcommand`], so it can be
-/// flattened in beside your own, and it adds no option or built-in.
+/// flattened in beside your own, and it adds no option or built-in. As clap allows no name
+/// twice, no command may have that of one of yours.
 ///
 /// ```
 /// use clap::{FromArgMatches, Subcommand};

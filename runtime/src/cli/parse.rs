@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, ArgMatches, Command};
 use include_commands_core::read::text::harmless;
 use include_commands_core::spec::RESERVED_NAMES;
@@ -27,7 +28,7 @@ impl Cli {
         // Help and errors need the names that were left out.
         let mut matches = parse(Extent::Reached(&words))
             .or_else(|_| parse(Extent::Listed(&words)))
-            .map_err(Stop::Clap)?;
+            .map_err(|error| Stop::Clap(self.with_tip(error, args, &words)))?;
         let options = Options::read(&matches)?;
         if !matches.subcommand_name().is_some_and(|name| RESERVED_NAMES.contains(&name)) {
             return Ok(Parsed::Command(
@@ -49,6 +50,29 @@ impl Cli {
             .into());
         }
         Ok(Parsed::Builtin(name, matches, options))
+    }
+
+    /// clap tells of `--` only if no flag is like the word, but for a Claude command that is no sign.
+    fn with_tip(
+        &self,
+        mut error: clap::Error,
+        args: &[OsString],
+        words: &BTreeSet<&str>,
+    ) -> clap::Error {
+        let is_claude = || {
+            let matches = self
+                .command(Extent::Reached(words), true)
+                .ignore_errors(true)
+                .try_get_matches_from(args);
+            matches
+                .and_then(|it| Selection::read(&self.set, &it))
+                .is_ok_and(|it| it.spec.claude.is_some())
+        };
+        if error.kind() == ErrorKind::UnknownArgument && is_claude() {
+            let tip = "words that start with '-' go after '--'";
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        }
+        error
     }
 
     pub(super) fn command(&self, extent: Extent<'_>, is_batch: bool) -> Command {

@@ -103,7 +103,7 @@ struct Entry<'a> {
 }
 
 impl<'a> Tree<'a> {
-    /// Adds the commands to `program`, but for those whose names it has already.
+    /// Adds the commands to `program`.
     pub fn add_to(&self, program: Command) -> Command {
         let root = Node::root(self.set);
         let (reserved, nodes): (Vec<_>, Vec<_>) =
@@ -115,8 +115,7 @@ impl<'a> Tree<'a> {
         };
         let shadowed: Vec<_> = reserved.into_iter().flat_map(|node| node.range).collect();
         let listed = nodes.into_iter().map(Entry::from).chain(shadowed.iter().copied().map(slash));
-        let listed: Vec<_> =
-            listed.filter(|entry| program.find_subcommand(&entry.name).is_none()).collect();
+        let listed = listed.collect();
         let has_slash = |words: &BTreeSet<&str>| words.iter().any(|word| word.starts_with('/'));
         let unlisted: BTreeSet<_> = match self.extent {
             Extent::Reached(words) => {

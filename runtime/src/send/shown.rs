@@ -5,7 +5,7 @@ use include_commands_core::spec::Contract;
 
 /// Gives an answer in parts that add up to the text that its contract will give.
 #[derive(Default)]
-pub(super) struct Shown {
+pub(crate) struct Shown {
     /// How much of the answer has been looked at.
     seen: usize,
     /// Where the text that was given ends, once there is any.

@@ -115,10 +115,11 @@ impl fmt::Display for Diagnostic {
         if let Some(at) = &self.location {
             let mark = AnnotationKind::Primary.span(at.mark.clone());
             let snippet = Snippet::source(&at.excerpt).line_start(at.line).annotation(mark);
-            group = if at.is_whole_line && !at.excerpt.is_empty() {
-                group.element(snippet.path(&self.path))
-            } else {
-                group.element(origin.line(at.line).char_column(at.column)).element(snippet)
+            let origin = origin.line(at.line).char_column(at.column);
+            group = match (at.excerpt.is_empty(), at.is_whole_line) {
+                (true, _) => group.element(origin),
+                (false, true) => group.element(snippet.path(&self.path)),
+                (false, false) => group.element(origin).element(snippet),
             };
         } else {
             group = group.element(origin);

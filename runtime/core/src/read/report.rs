@@ -124,7 +124,7 @@ impl<'a> Report<'a> {
 
 /// The one of `known` that `name` is most likely a slip for.
 pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let near = |known: &'a str| Some((slips(name, known, known.len().div_ceil(3).min(3))?, known));
+    let near = |known: &'a str| Some((slips(name, known, (known.len() / 3).min(3))?, known));
     known.into_iter().filter_map(near).min().map(|(_, known)| known)
 }
 

@@ -287,6 +287,7 @@ impl<'t> Checker<'_, '_, 't> {
                 .suggest(id, ids);
         } else {
             let help = match names.in_command {
+                _ if name.contains("{{") => "a `}}` is missing before the next `{{`".to_owned(),
                 true => "use `input`, `args.NAME`, `env.NAME`, `partials.ID` or `schemas.ID`, or \
                          enclose plain braces in `{{#raw}}` and `{{/raw}}`"
                     .to_owned(),

@@ -45,15 +45,7 @@ pub(super) fn run(cli: &Cli, matches: &ArgMatches) -> Result<(), Stop> {
             terminal::write_line(&format!("{:#}", required::<FileKind>(matches, "KIND").schema()))
         }
         Some(("completions", matches)) => {
-            let (mut command, mut script) =
-                (cli.command(Extent::Whole(is_inert), false), Vec::new());
-            clap_complete::generate(
-                *required::<Shell>(matches, "SHELL"),
-                &mut command,
-                &*cli.set.package.name,
-                &mut script,
-            );
-            terminal::write_bytes(&script)
+            terminal::write(&completions(cli, *required(matches, "SHELL")))
         }
         Some((_, matches)) => {
             let folder = required::<PathBuf>(matches, "DIR");
@@ -67,4 +59,19 @@ pub(super) fn run(cli: &Cli, matches: &ArgMatches) -> Result<(), Stop> {
         }
         None => unreachable!("clap requires a subcommand"),
     }
+}
+
+fn completions(cli: &Cli, shell: Shell) -> String {
+    let name = &*cli.set.package.name;
+    // clap_complete's script for bash completes nothing below a program with a hyphen in its name.
+    let stand_in = if shell == Shell::Bash { name.replace('-', "_") } else { name.to_owned() };
+    let mut script = Vec::new();
+    clap_complete::generate(
+        shell,
+        &mut cli.command(Extent::Whole(is_inert), false),
+        &stand_in,
+        &mut script,
+    );
+    String::from_utf8_lossy(&script)
+        .replace(&format!("-o default {stand_in}\n"), &format!("-o default {name}\n"))
 }

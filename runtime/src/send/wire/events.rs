@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 type Flow<E> = Result<ControlFlow<()>, E>;
 
 #[derive(Default)]
-pub(in crate::send) struct Events {
+pub(crate) struct Events {
     line: Vec<u8>,
     data: Vec<u8>,
     /// Whether the last byte was a carriage return, which a line feed may still belong to.

@@ -63,8 +63,8 @@ table! {
     }
 }
 
-/// `text` with stars for what may be a secret, to quote in a message: all that follows a `=`, but
-/// on the lines of keys that never hold one.
+/// `text` with stars for what may be a secret, to quote in a message: all but keys and table headers,
+/// and the values of keys that never hold one.
 pub(super) fn masked(text: &str) -> String {
     const PLAIN: [&str; 10] = [
         "id",
@@ -79,8 +79,8 @@ pub(super) fn masked(text: &str) -> String {
         "command",
     ];
     let mask = |line: &str| {
-        let (key, value) = line.split_at(line.find(['=', ':']).unwrap_or(line.len()));
-        if PLAIN.contains(&key.trim()) {
+        let (key, value) = line.split_at(line.find(['=', ':']).unwrap_or(0));
+        if PLAIN.contains(&key.trim()) || line.starts_with('[') {
             return line.to_owned();
         }
         // One star a byte, so that every span stays where it is.

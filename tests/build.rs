@@ -1,0 +1,5 @@
+//! Generates the fixture's code a second way, for the tests to hold against the macro's.
+
+fn main() {
+    include_commands_build::Builder::new("fixture/commands").allow(["shadowed-name"]).generate();
+}

@@ -1,0 +1,125 @@
+//! What must hold for any text. The fuzz targets and the property tests both call these.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use include_commands_core::contract::Validators;
+use include_commands_core::read::{Options, Reach, Reader};
+use include_commands_core::spec::{ArgKind, Contract, Format, Spec};
+use include_commands_core::{Call, Shared, Split, Words};
+
+// The runtime keeps these two private, and they need nothing else of it.
+#[path = "../../../runtime/src/send/wire/events.rs"]
+mod events;
+#[path = "../../../runtime/src/send/shown.rs"]
+mod shown;
+
+/// Reads a file that may reach nothing outside an empty folder, and shows its diagnostics.
+fn read(text: &str) -> Option<Shared<Spec>> {
+    let options = Options::default();
+    let base = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut reader = Reader::new(&base, Path::new("commands"), &options, Some(Reach::default()));
+    let read = reader.command_from_text("x", "x.md", text.to_owned());
+    for diagnostic in &reader.diagnostics {
+        assert!(!diagnostic.without_severity().contains('\x1b'));
+    }
+    assert_eq!(read.is_err(), reader.diagnostics.iter().any(|it| it.is_error()));
+    read.ok().map(Shared::new)
+}
+
+/// Renders with `value` wherever it fits, and each optional argument given or not.
+fn render(spec: &Shared<Spec>, value: &str, gives_optional: bool) -> String {
+    let given = spec.args.iter().map(|arg| {
+        let text = match &arg.kind {
+            ArgKind::String | ArgKind::File => value.to_owned(),
+            ArgKind::Enum(values) => values[0].to_string(),
+            ArgKind::Integer { max, .. } => max.to_string(),
+            ArgKind::Boolean => "true".to_owned(),
+        };
+        arg.parse((arg.required || gives_optional).then_some(&*text)).unwrap()
+    });
+    let mut call = Call::new(spec, given.collect()).unwrap();
+    call.words = Words::typed(value, usize::MAX);
+    let input = if spec.claude.is_some() { "" } else { value };
+    call.render(&[], input.into()).into_text()
+}
+
+/// Any file gives a command that renders, or an error, and CRLF changes neither.
+pub fn frontmatter(file: &str, value: &str) {
+    for file in [file.to_owned(), format!("---\n{file}\n---\nBody")] {
+        let spec = read(&file);
+        spec.iter().for_each(|spec| _ = render(spec, value, true));
+        if !file.contains('\r') {
+            assert_eq!(read(&file.replace('\n', "\r\n")), spec);
+        }
+    }
+}
+
+/// The arguments that [`toml_template`] declares.
+pub const ARGUMENTS: &str = "[args.a]\nrequired = true\n[args.b]\n[args.c]\nmultiple = true\n\
+                             [args.d]\ntype = 'boolean'\n[args.e]\ntype = 'integer'\ndefault = 3";
+
+/// A template that is accepted renders, and never scans a value. Tells whether it was accepted.
+pub fn toml_template(body: &str, value: &str) -> bool {
+    const MARK: &str = "\u{e000}";
+    let Some(spec) = read(&format!("---\n{ARGUMENTS}\n---\n{body}")) else { return false };
+    for gives_optional in [false, true].into_iter().filter(|_| !body.contains(MARK)) {
+        let expected = render(&spec, MARK, gives_optional).replace(MARK, value);
+        assert_eq!(render(&spec, value, gives_optional), expected);
+    }
+    true
+}
+
+/// Any body expands, and one that takes no single word loses nothing of what was typed.
+pub fn claude_template(body: &str, typed: &str) {
+    let spec = read(&format!("---\narguments: a b\n---\n{body}")).expect("any body is a command");
+    let expanded = render(&spec, typed, true);
+    if spec.claude.as_ref().is_some_and(|claude| claude.positions == 0) {
+        assert!(expanded.contains(typed.trim()));
+    }
+}
+
+/// Splitting drops only white space, quotes and backslashes, and keeps the order of the rest.
+pub fn words(text: &str, word: &str) {
+    let kept = |text: &str| text.replace(|c: char| c.is_whitespace() || "'\"\\".contains(c), "");
+    assert_eq!(kept(&Split::new(text).collect::<String>()), kept(text));
+    if !word.contains(['"', '\\']) {
+        assert_eq!(Split::new(&format!(" \"{word}\" ")).collect::<Vec<_>>(), [word]);
+    }
+}
+
+/// Where a stream is cut changes none of its events.
+pub fn events(stream: &str, cuts: &str) {
+    let read = |parts: &mut dyn Iterator<Item = &[u8]>| {
+        let (mut events, mut found) = (events::Events::default(), Vec::new());
+        let mut take = |data: &[u8]| {
+            found.push(data.to_vec());
+            Ok::<_, ()>(ControlFlow::Continue(()))
+        };
+        parts.for_each(|part| _ = events.feed(part, &mut take));
+        let _ = events.finish(&mut take);
+        found
+    };
+    let size = cuts.len() % 7 + 1;
+    let whole = read(&mut [stream.as_bytes()].into_iter());
+    assert_eq!(read(&mut stream.as_bytes().chunks(size)), whole);
+}
+
+/// Streamed parts add up to the checked text, and clean-up never changes a JSON value.
+pub fn answer(answer: &str, pointer: &str) {
+    let (validators, text) = (Validators::default(), Contract::EMPTY);
+    let mut shown = shown::Shown::default();
+    let ends = answer.char_indices().map(|(at, _)| at).step_by(pointer.len() % 5 + 1);
+    let mut parts: String =
+        ends.filter_map(|at| shown.fresh(&answer[..at], false, &text)).collect();
+    assert_eq!(shown.has_begun(), !parts.is_empty());
+    parts.extend(shown.fresh(answer, true, &text));
+    assert_eq!(parts, text.check(answer, &validators).map(|it| it.text).unwrap_or_default());
+
+    let json = Contract { format: Format::Json, ..Contract::EMPTY };
+    if let Ok(checked) = json.check(answer, &validators) {
+        let fenced = format!("```json\n{}\n```", checked.text);
+        assert_eq!(json.check(&fenced, &validators).as_ref(), Ok(&checked));
+        let _ = Contract { extract: Some(pointer.into()), ..json }.check(answer, &validators);
+    }
+}

@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: (&str, &str)| include_commands_fuzz::words(input.0, input.1));

@@ -1,0 +1,209 @@
+//! `--batch`.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use include_commands_tests::{Folder, Program, Response, Server, built, wait_until};
+use serde_json::{Value, json};
+
+const COMMAND: &str = "== commands/x.md\n---\nargs.to.required = true\nargs.n = { type = 'integer', default = 1 }\nargs.f.type = 'file'\n---\n\
+                       {{ args.to }} {{ args.n }} {{#if args.f}}{{ args.f }} {{/if}}{{ input }}";
+
+fn with_rows(count: usize) -> Folder {
+    let folder = Folder::new(COMMAND);
+    folder.write(
+        "rows",
+        (1..=count)
+            .map(|row| format!("{}\n", json!({ "input": format!("text {row}") })))
+            .collect::<String>(),
+    );
+    folder
+}
+
+fn batch(folder: &Folder, server: &Server, args: &str) -> Program {
+    Program::of(folder, "x --to A --batch rows").args(args).against(server)
+}
+
+fn by_row(lines: &str) -> BTreeMap<u64, Value> {
+    let lines: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let rows: BTreeMap<_, _> =
+        lines.iter().map(|line| (line["row"].as_u64().unwrap(), line.clone())).collect();
+    assert_eq!(rows.len(), lines.len(), "a row has two lines");
+    rows
+}
+
+#[test]
+fn a_row_gives_arguments_by_name_and_a_flag_serves_for_the_rest() {
+    let (server, folder) = (Server::echo(), Folder::new(COMMAND));
+    folder.write("rows", "{\"input\": \"a\", \"id\": 12345678901234567890123}\n{\"input\": \"b\", \"to\": \"B\", \"n\": 2.0, \"f\": \"rows\", \"id\": \"k\"}");
+    let ran = batch(&folder, &server, "--jobs 1").run();
+    assert_eq!(ran.stderr, "2 done, 0 failed; 14 tokens in, 6 out\n");
+    // Output files hold these digests, so they must never change.
+    snapbox::assert_data_eq!(ran.ok(), snapbox::file!["../snapshots/batch.txt"].raw());
+}
+
+#[test]
+fn rows_read_as_clean_ones_however_they_were_saved() {
+    let (server, folder) = (Server::echo(), with_rows(3));
+    let (rows, clean) = (folder.text("rows"), by_row(&batch(&folder, &server, "").run().ok()));
+    let spaced = format!("\r\n{}", rows.replace('\n', "\r\n \r\n"));
+    for saved in crate::saved_files::ENCODINGS.map(|save| save(&spaced)) {
+        assert_eq!(by_row(&batch(folder.write("rows", &saved), &server, "").run().ok()), clean);
+        assert_eq!(
+            by_row(&Program::of(&folder, "x --to A --batch -").against(&server).pipe(saved).ok()),
+            clean
+        );
+    }
+}
+
+#[test]
+fn a_bad_row_is_reported_by_number_and_stops_no_other() {
+    let (server, folder) = (Server::echo(), Folder::new(COMMAND));
+    let rows: [&[u8]; 8] = [
+        b"{oops",
+        b"[]",
+        b"\n{\"inptu\": \"a\"}",
+        b"{\"input\": \" \"}",
+        b"{\"input\": \"a\", \"n\": 1.5}",
+        b"\"\xff\"",
+        b"{\"input\": 1}",
+        b"{\"input\": \"a\"}",
+    ];
+    let ran = batch(folder.write("rows", rows.join(&b'\n')), &server, "--jobs 1").run();
+    assert_eq!((ran.code, by_row(&ran.stdout).into_keys().collect::<Vec<_>>()), (2, vec![8]));
+    snapbox::assert_data_eq!(ran.stderr, snapbox::file!["../snapshots/batch-errors.txt"]);
+}
+
+#[test]
+fn a_set_up_that_fails_every_row_stops_early() {
+    for (status, most) in [(401, 4), (400, 24)] {
+        let server = Server::answering([Response::status(status, "no")]);
+        let stderr =
+            batch(&with_rows(500), &server, "").run().fails(3, "the batch stops here").stderr;
+        assert!(
+            server.requests() <= most && stderr.lines().last().unwrap().starts_with("0 done, "),
+            "{stderr}"
+        );
+    }
+}
+
+#[test]
+fn a_429_slows_every_worker() {
+    let server = Server::new(|request| match request.number {
+        0 => Response::Whole(429, "retry-after: 2\r\n".into(), String::new()),
+        _ => {
+            std::thread::sleep(Duration::from_millis(500));
+            Response::chat("ok")
+        }
+    });
+    batch(&with_rows(8), &server, "").run().ok();
+    let received = server.received();
+    let first = received.iter().find(|request| request.number == 0).unwrap().at;
+    assert!(
+        received.iter().filter(|request| request.at < first + Duration::from_secs(2)).count() <= 4
+    );
+}
+
+#[test]
+fn a_second_run_does_only_the_rows_that_have_no_line() {
+    let server = Server::new(|request| {
+        if request.number == 1 { Response::chat("") } else { Response::chat(&request.text()) }
+    });
+    let folder = with_rows(4);
+    batch(&folder, &server, "--output out --jobs 1").run().fails(4, "3 done, 1 failed");
+    let whole = folder.text("out");
+    for (cut, requests) in [(0, 1), (1, 1), (9, 2), (whole.lines().last().unwrap().len() - 3, 2)] {
+        let before = server.requests();
+        batch(folder.write("out", &whole[..whole.len() - cut]), &server, "--output out").run().ok();
+        assert_eq!((by_row(&folder.text("out")).len(), server.requests() - before), (4, requests));
+    }
+}
+
+#[test]
+fn an_output_of_another_batch_or_of_someone_else_is_left_untouched() {
+    let (server, folder) = (Server::echo(), with_rows(2));
+    batch(&folder, &server, "--output out").run().ok();
+    let ours = folder.text("out") + "{\"row\":3,\"dig";
+    let refused = |args, out: &str, words| {
+        batch(folder.write("out", out), &server, "--output out").args(args).run().fails(2, words);
+        assert_eq!((folder.text("out"), server.requests()), (out.to_owned(), 2));
+    };
+    refused("--n 2", &ours, "another prompt, model or input");
+    refused("--model openai/other", &ours, "another prompt, model or input");
+    for foreign in ["notes", "{\"row\":1", "{\"row\":1,\"x\":2}", "{\"input\":\"a\"}\n", "\n"] {
+        refused("", foreign, "line 1 is not an answer");
+    }
+    folder.write("rows", "{\"input\": \"text 1\"}");
+    refused("", &ours, "its row 2");
+}
+
+#[test]
+fn a_dry_run_prints_the_lines_of_openais_batch_api() {
+    let (server, folder) = (Server::echo(), Folder::new(COMMAND));
+    let lines = batch(
+        folder.write("rows", "{\"input\": \"a\"}\n{\"input\": \"b\", \"id\": 7}"),
+        &server,
+        "--dry-run --output out",
+    )
+    .run()
+    .ok();
+    let line = |id, text| json!({ "custom_id": id, "method": "POST", "url": "/v1/chat/completions", "body": { "model": "m", "messages": [{ "role": "user", "content": text }] } });
+    assert_eq!(
+        lines.lines().map(|it| serde_json::from_str(it).unwrap()).collect::<Vec<Value>>(),
+        [line("row-1", "A 1 a"), line("7", "A 1 b")]
+    );
+    assert!(server.requests() == 0 && !folder.join("out").exists());
+}
+
+#[test]
+fn rows_of_a_claude_command_give_its_words_and_resume_despite_the_thread_id() {
+    let (server, folder) = (
+        Server::echo(),
+        Folder::new("== commands/x.md\n---\narguments: a b\n---\n$a|$b ${CLAUDE_SESSION_ID}"),
+    );
+    folder.write("rows", "{\"b\": \"2 3\"}\n{\"arguments\": \"'4 5' 6\"}");
+    (0..2).for_each(|_| {
+        _ = Program::of(&folder, "x 1 --batch rows --output out").against(&server).run().ok()
+    });
+    let outputs: Vec<_> = by_row(&folder.text("out"))
+        .values()
+        .map(|line| line["output"].as_str().unwrap()[..5].to_owned())
+        .collect();
+    assert_eq!((outputs, server.requests()), (vec!["1|2 3".to_owned(), "4 5|6".to_owned()], 2));
+}
+
+#[test]
+fn a_hundred_thousand_rows_survive_kills_in_little_memory() {
+    const ROWS: usize = 100_000;
+    const JOBS: usize = 16;
+    const KILLS: usize = 4;
+    let (server, folder) = (Server::echo(), with_rows(ROWS));
+    let start = || {
+        Program::new(built("include-commands"))
+            .dir(&folder)
+            .args("run commands x --to A --batch rows --output out --jobs 16")
+            .against(&server)
+            .spawn()
+    };
+    for kill in 1..=KILLS {
+        let mut child = start();
+        wait_until("a part is done", || server.requests() >= kill * (ROWS - 2000) / KILLS);
+        if kill == 1 {
+            batch(&folder, &server, "--output out").run().fails(2, "another run is writing");
+        }
+        if let Ok(status) = std::fs::read_to_string(format!("/proc/{}/status", child.id())) {
+            let peak = status.lines().find_map(|line| {
+                line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<usize>().ok()
+            });
+            assert!(peak.unwrap() < 32 << 10, "{peak:?} KiB");
+        }
+        child.kill().and_then(|()| child.wait()).unwrap();
+    }
+    assert!(start().wait().unwrap().success());
+    let rows = by_row(&folder.text("out"));
+    assert!(
+        rows.len() == ROWS
+            && rows.iter().all(|(row, line)| line["output"] == format!("A 1 text {row}"))
+    );
+    assert!(server.requests() <= ROWS + KILLS * JOBS && server.connections() <= (KILLS + 1) * JOBS);
+}

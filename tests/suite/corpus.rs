@@ -1,0 +1,75 @@
+//! Real command folders, which are other people's and so not in the repository.
+
+use std::path::PathBuf;
+
+use include_commands::Catalog;
+use include_commands_tests::{Scratch, files_below};
+
+/// `TEST_COMMAND_FOLDERS` lists the folders as `PATH` does.
+#[test]
+#[ignore = "needs TEST_COMMAND_FOLDERS"]
+fn real_folders_work_unedited() {
+    let folders: Vec<PathBuf> =
+        std::env::split_paths(&std::env::var_os("TEST_COMMAND_FOLDERS").unwrap()).collect();
+    for folder in folders {
+        let main = "== src/main.rs\ninclude_commands::include_commands!(\"commands\");\n\
+                    fn main() -> std::process::ExitCode { include_commands::Cli::new(&COMMANDS).run() }";
+        let scratch = Scratch::new("corpus", &["default"], main);
+        scratch.copy(&folder, "commands");
+        let described = scratch.build().args("describe --json").run().json();
+        let catalog = Catalog::builder().folder(&folder).build();
+        let mut files = files_below(&folder);
+        files.retain(|file| {
+            file.extension().is_some_and(|it| it == "md") && !file.ends_with("README.md")
+        });
+        assert_eq!(described.as_array().unwrap().len(), files.len());
+
+        for file in files {
+            let name = file
+                .strip_prefix(&folder)
+                .unwrap()
+                .with_extension("")
+                .to_str()
+                .unwrap()
+                .replace('/', ":");
+            let printed =
+                scratch.program().arg(format!("/{name}")).args("--print one two").run().ok();
+            assert_eq!(
+                printed,
+                catalog.expand(&format!("/{name} one two")).unwrap().unwrap().message + "\n"
+            );
+
+            let facts = described.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+            let text = std::fs::read_to_string(&file).unwrap();
+            let frontmatter = text
+                .strip_prefix("---")
+                .and_then(|it| it.split_once("\n---"))
+                .map_or("", |it| it.0);
+            for (key, written) in frontmatter.lines().filter_map(|line| line.split_once(": ")) {
+                let bare = |text: &str| {
+                    text.replace(|c: char| c.is_whitespace() || "\"'\\".contains(c), "")
+                };
+                let rules = |text: &str| bare(text).replace(['[', ']', ','], "");
+                match key {
+                    _ if written.trim().is_empty() || written.starts_with(['|', '>']) => {}
+                    "description" => assert_eq!(
+                        bare(facts["description"].as_str().unwrap()),
+                        bare(written),
+                        "{name}"
+                    ),
+                    "argument-hint" => assert_eq!(
+                        bare(facts["hint"].as_str().unwrap_or_default()),
+                        bare(written),
+                        "{name}"
+                    ),
+                    "allowed-tools" => assert_eq!(
+                        rules(&facts["allowed_tools"].to_string()),
+                        rules(written),
+                        "{name}"
+                    ),
+                    _ => {}
+                }
+            }
+        }
+    }
+}

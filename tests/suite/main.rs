@@ -1,0 +1,29 @@
+//! The project's tests, as one program so that they link once.
+
+mod batch;
+mod builds;
+mod builtins;
+mod catalog;
+mod claude;
+mod cli;
+mod clients;
+mod compile_errors;
+mod contracts;
+mod corpus;
+mod faults;
+mod invocation;
+mod limits;
+mod mcp;
+mod network;
+mod programs;
+mod properties;
+mod real_servers;
+mod requests;
+mod saved_files;
+mod tool;
+mod typed;
+
+/// The commands of `fixture/`, by the macro.
+mod fixture {
+    include_commands::include_commands!("fixture/commands", allow = ["shadowed-name"]);
+}

@@ -1,0 +1,126 @@
+//! `mcp serve`.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout};
+
+use include_commands_tests::{Folder, Program, Response, Server, built, repository, wait_until};
+use serde_json::{Value, json};
+
+struct Session {
+    child: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+}
+
+impl Session {
+    fn start(program: Program) -> Self {
+        let mut child = program.args("mcp serve -v info").spawn();
+        let mut session =
+            Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child };
+        session.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "t", "version": "1" } }));
+        session.send(json!({ "method": "notifications/initialized" }));
+        session
+    }
+
+    fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = json!("2.0");
+        writeln!(self.child.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    /// The next line must be the answer, as nothing but protocol is on standard output.
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({ "id": 0, "method": method, "params": params }));
+        let mut answer: Value = serde_json::from_str(&self.lines.next().unwrap().unwrap()).unwrap();
+        assert_eq!(answer["id"], 0);
+        answer.get_mut("result").map(Value::take).unwrap_or(answer)
+    }
+
+    fn call(&mut self, name: &str, arguments: Value) -> Value {
+        self.ask("tools/call", json!({ "name": name, "arguments": arguments }))
+    }
+
+    fn end(mut self) {
+        drop(self.child.stdin.take());
+        assert!(self.child.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn tools_and_prompts_are_listed_with_their_types() {
+    let mut session = Session::start(Program::quill(""));
+    let listed =
+        json!([session.ask("tools/list", json!({})), session.ask("prompts/list", json!({}))]);
+    snapbox::assert_data_eq!(format!("{listed:#}\n"), snapbox::file!["../snapshots/mcp.txt"].raw());
+    session.end();
+}
+
+#[test]
+fn a_file_argument_is_content_and_a_failure_is_a_tool_error() {
+    let server = Server::echo();
+    let mut session = Session::start(Program::quill("").dir(repository()).against(&server));
+    let review = session.call("git_review", json!({ "guidelines": "Cargo.toml", "input": "diff" }));
+    assert!(
+        review["content"][0]["text"].as_str().unwrap().ends_with("rules:\n\nCargo.toml\n\ndiff"),
+        "{review}"
+    );
+    let failures = [
+        ("summarize", json!({ "input": "x", "bullets": 0 }), "from 1 to 20"),
+        ("translate", json!({ "input": "x" }), "`language` is required"),
+        ("summarize", json!({ "input": "x", "bulets": 1 }), "did you mean `bullets`?"),
+        ("summarize", json!({}), "blank"),
+        ("classify", json!({ "input": "x" }), "not JSON"),
+    ];
+    for (name, arguments, words) in failures {
+        let result = session.call(name, arguments);
+        assert!(
+            result["isError"] == true
+                && result["content"][0]["text"].as_str().unwrap().contains(words),
+            "{result}"
+        );
+    }
+    assert_eq!(session.call("fix-issue", json!({}))["error"]["code"], -32602);
+    assert_eq!(server.connections(), 1);
+    session.end();
+}
+
+#[test]
+fn the_input_gives_way_to_an_argument_and_a_list_is_wrapped() {
+    let folder = Folder::new(
+        "== commands/x.md\n---\nargs.input.required = true\noutput = { format = 'json', schema = 's' }\n---\n[{{ args.input }}, {{ input }}]\n\
+         == schemas/s.json\n{ \"type\": \"array\", \"items\": { \"$ref\": \"#/$defs/n\" }, \"$defs\": { \"n\": { \"type\": \"integer\" } } }",
+    );
+    let server = Server::echo();
+    let mut session = Session::start(Program::of(&folder, "").against(&server));
+    let schema = session.ask("tools/list", json!({}))["tools"][0]["outputSchema"].clone();
+    let result = session.call("x", json!({ "input": "1", "mcp.input": "2" }));
+    assert_eq!(result["structuredContent"], json!({ "result": [1, 2] }));
+    assert!(
+        jsonschema::is_valid(&schema, &result["structuredContent"])
+            && !jsonschema::is_valid(&schema, &json!({ "result": ["a"] }))
+    );
+    session.end();
+}
+
+#[test]
+fn calls_run_side_by_side_and_a_cancelled_one_stops() {
+    let server = Server::answering([Response::Stall(String::new()), Response::chat("quick")]);
+    let mut session = Session::start(Program::quill("").against(&server));
+    session.send(json!({ "id": 9, "method": "tools/call", "params": { "name": "summarize", "arguments": { "input": "x" } } }));
+    wait_until("the slow call is there", || server.requests() == 1);
+    assert_eq!(session.call("summarize", json!({ "input": "y" }))["content"][0]["text"], "quick");
+    session.send(json!({ "method": "notifications/cancelled", "params": { "requestId": 9 } }));
+    wait_until("the slow call has left", || server.left() == 1);
+    session.end();
+    assert_eq!(server.requests(), 2);
+}
+
+#[test]
+#[ignore = "needs TEST_MCP_PYTHON, a Python that has the package mcp"]
+fn the_official_client_is_served_in_both_protocol_generations() {
+    let server = Server::answering([Response::chat(
+        r#"{"category": "bug", "urgent": true, "summary": "s"}"#,
+    )]);
+    let python = Program::new(std::env::var_os("TEST_MCP_PYTHON").unwrap())
+        .arg(repository().join("tests/mcp_client.py"));
+    assert_eq!(python.arg(built("quill")).against(&server).run().ok(), "2025-11-25\n2026-07-28\n");
+    assert_eq!(server.requests(), 2);
+}

@@ -1,0 +1,86 @@
+//! Certificates and proxies. Both are set by variables, so each client runs in a process of its own.
+
+use std::sync::Arc;
+
+use include_commands_tests::{Folder, Program, Ran, Response, Server};
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+
+use crate::clients::crypto;
+
+fn each(url: &str, variables: &[(&str, &str)], check: impl Fn(Ran)) {
+    for driver in ["blocking", "async"] {
+        let program =
+            Program::new(env!("CARGO_BIN_EXE_ask")).arg(driver).env("OPENAI_BASE_URL", url);
+        check(
+            variables.iter().fold(program, |program, (name, value)| program.env(name, value)).run(),
+        );
+    }
+}
+
+#[test]
+fn https_trusts_a_private_authority_only_if_it_is_named() {
+    let mut authority = CertificateParams::default();
+    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    authority.distinguished_name.push(rcgen::DnType::CommonName, "Test authority");
+    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
+    let key = KeyPair::generate().unwrap();
+    let certificate = CertificateParams::new(["127.0.0.1".to_owned()])
+        .unwrap()
+        .signed_by(&key, &authority)
+        .unwrap();
+    let key = rustls::pki_types::PrivateKeyDer::Pkcs8(key.serialize_der().into());
+    let tls = rustls::ServerConfig::builder_with_provider(crypto().into())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![certificate.into()], key)
+        .unwrap();
+    let server = Server::start(Some(Arc::new(tls)), |_| Response::chat("private"));
+    let folder = Folder::new("");
+    let file = folder.write("ca.pem", authority.pem()).join("ca.pem");
+
+    each(&server.url, &[("SSL_CERT_FILE", file.to_str().unwrap())], |ran| {
+        assert_eq!(ran.ok(), "private\n")
+    });
+    each(&server.url, &[], |ran| {
+        _ = ran.fails(3, "UnknownIssuer; SSL_CERT_FILE can name a private certificate authority")
+    });
+    each(&server.url, &[("SSL_CERT_FILE", "/nonexistent.pem")], |ran| {
+        _ = ran.fails(3, "no certificate can be read")
+    });
+    assert_eq!((server.requests(), server.connections()), (2, 4));
+}
+
+#[test]
+fn a_proxy_is_used_for_its_scheme_but_not_for_loopback() {
+    let proxy = Server::new(|request| {
+        if request.line.starts_with("CONNECT") {
+            Response::status(403, "")
+        } else {
+            Response::chat("proxied")
+        }
+    });
+    let address = proxy.url.trim_end_matches("/v1");
+    // Only the proxy is connected to, and `.invalid` never resolves.
+    each(
+        "http://model.invalid/v1",
+        &[("HTTP_PROXY", address), ("NO_PROXY", "del.invalid")],
+        |ran| assert_eq!(ran.ok(), "proxied\n"),
+    );
+    each("https://model.invalid/v1", &[("https_proxy", address)], |ran| {
+        _ = ran.fails(3, "cannot connect")
+    });
+    let lines: Vec<_> = proxy.received().into_iter().map(|request| request.line).collect();
+    assert_eq!(
+        lines[1..3],
+        ["POST http://model.invalid/v1/chat/completions", "CONNECT model.invalid:443"]
+    );
+
+    let server = Server::answering([Response::chat("direct")]);
+    for url in [server.url.clone(), server.url.replace("127.0.0.1", "localhost")] {
+        each(&url, &[("ALL_PROXY", address), ("HTTP_PROXY", address)], |ran| {
+            assert_eq!(ran.ok(), "direct\n")
+        });
+    }
+    assert_eq!(proxy.requests(), 4);
+}

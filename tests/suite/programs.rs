@@ -1,0 +1,146 @@
+//! The backend type `program`, and `api_key_command`.
+
+use std::os::unix::process::ExitStatusExt;
+
+use include_commands::{AsyncClient, BackendErrorKind as Kind, Error};
+use include_commands_tests::{Folder, Program, Server, wait_until};
+
+use crate::clients::{BOTH, openai, prompt, runtime, set};
+use crate::fixture::{Kinds, Migrate, Translate};
+
+fn script(text: &str, args: &str) -> String {
+    format!("type = 'program'\ncommand = ['/bin/sh', '-c', '''{text}''', 'sh', {args}]\n")
+}
+
+#[test]
+fn a_program_gets_the_messages_and_the_commands_settings() {
+    let backend = script(
+        "printf '<%s>' \"$@\"; cat",
+        "'{{ model }}; x', '{{#if effort}}-e{{ effort }}{{/if}}', '{{ allowed_tools }}', '{{ disallowed_tools }}'",
+    );
+    let set = set(&backend, "", "");
+    for driver in BOTH {
+        let reply = driver.send(&set, &Migrate::new("7", "$(id)", "/").render()).unwrap();
+        assert_eq!(
+            reply.output,
+            "<m; x><-ehigh><Bash(gh issue view *),Read><Write>Move 7 to $(id) in / (7 $(id)), as 7 asks"
+        );
+        assert_eq!(reply.warnings, [""; 0]);
+        let output = driver.send(&set, &Kinds::new().render()).unwrap().output;
+        assert!(
+            output.starts_with("<m; x><><>[system]\nKeep")
+                && output.contains("\n\n[assistant]\n1\n\n[user]\nlevel"),
+            "{output}"
+        );
+        assert_eq!(
+            driver
+                .send(&set, &Translate::new("").render("é".repeat(500_000)))
+                .unwrap()
+                .output
+                .matches('é')
+                .count(),
+            500_000
+        );
+    }
+}
+
+#[test]
+fn a_program_that_is_not_told_of_a_ban_is_refused() {
+    let result =
+        BOTH[0].send(&set(&script("cat", ""), "", ""), &Migrate::new("7", "b", "/").render());
+    assert!(matches!(result, Err(Error::Config(why)) if why.contains("{{ disallowed_tools }}")));
+}
+
+#[test]
+fn a_program_that_started_is_neither_retried_nor_replaced() {
+    let spare = Server::echo();
+    let files = format!("== backends/spare.toml\n{}", openai(&spare.url));
+    let cases = [
+        (script("echo half; echo broke >&2; exit 7", ""), Kind::Program, "exit status: 7: broke"),
+        (script("printf \"a\\377\"", ""), Kind::Program, "not UTF-8"),
+        (script("exec sleep 60", "") + "timeouts.request_secs = 1", Kind::TimedOut, "within 1 s"),
+        (script("exec yes", ""), Kind::TooLarge, "64 MiB"),
+    ];
+    for driver in BOTH {
+        for (backend, kind, words) in &cases {
+            let result = driver.send(&set(backend, "fallback = 'spare/s'", &files), &prompt());
+            assert!(
+                matches!(&result, Err(Error::Backend(error)) if error.kind == *kind && error.message.contains(words)),
+                "{result:?}"
+            );
+        }
+        assert_eq!(spare.requests(), 0);
+    }
+    let missing =
+        set("type = 'program'\ncommand = ['/nonexistent/agent']", "fallback = 'spare/s'", &files);
+    BOTH.iter()
+        .for_each(|driver| assert_eq!(driver.send(&missing, &prompt()).unwrap().model, "m-1"));
+}
+
+/// A backend that ignores Ctrl-C, and a function that tells whether it runs.
+fn stubborn(folder: &Folder) -> (String, impl Fn() -> bool) {
+    let file = folder.join("pid");
+    let backend =
+        script(&format!("trap \"\" INT; echo $$ > {}; exec sleep 120", file.display()), "");
+    let is_running = move || {
+        let pid = std::fs::read_to_string(&file).unwrap_or_default();
+        let state = Program::new("ps").args("-o stat= -p").arg(pid.trim()).run().stdout;
+        !state.is_empty() && !state.starts_with('Z')
+    };
+    (backend, is_running)
+}
+
+#[test]
+fn ctrl_c_ends_the_run_and_its_program() {
+    let folder = Folder::new("== commands/x.md\nx");
+    let (backend, is_running) = stubborn(&folder);
+    let mut child =
+        Program::of(folder.write("backends/agent.toml", backend), "x --no-input --model agent/m")
+            .spawn();
+    wait_until("the program runs", &is_running);
+    Program::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).run().ok();
+    assert_eq!(child.wait().unwrap().signal(), Some(2));
+    wait_until("the program has ended", || !is_running());
+}
+
+#[test]
+fn dropping_a_future_ends_its_program() {
+    let folder = Folder::new("");
+    let (backend, is_running) = stubborn(&folder);
+    let (client, runtime) = (
+        AsyncClient::new(&set(&backend, "", "")).ignore_env(),
+        tokio::runtime::Runtime::new().unwrap(),
+    );
+    let call = runtime.spawn(async move { client.send(&prompt()).await });
+    wait_until("the program runs", &is_running);
+    call.abort();
+    wait_until("the program has ended", || !is_running());
+}
+
+#[test]
+fn a_key_command_runs_only_for_a_request_and_once() {
+    let (server, folder) = (Server::echo(), Folder::new("== commands/x.md\nx"));
+    let log = folder.join("log");
+    let backend = |end| {
+        openai(&server.url)
+            + &format!(
+                "api_key_command = ['/bin/sh', '-c', 'echo >> {}; echo sk-1; echo note; {end}']",
+                log.display()
+            )
+    };
+    Program::of(folder.write("backends/main.toml", backend("")), "x --model main/m --dry-run")
+        .run()
+        .ok();
+    assert!(!log.exists());
+    Program::of(&folder, "x --model main/m").run().ok();
+    let client = AsyncClient::new(&set(&backend(""), "", "")).ignore_env();
+    runtime().block_on(async {
+        [client.send(&prompt()).await.unwrap(), client.send(&prompt()).await.unwrap()]
+    });
+    assert_eq!(folder.text("log"), "\n\n");
+    assert!(
+        server.received().iter().all(|request| request.headers["authorization"] == "Bearer sk-1")
+    );
+    folder.write("backends/main.toml", backend("echo sk-1 is stale >&2; exit 1"));
+    Program::of(&folder, "x --model main/m").run_without_reading().fails(2, "[hidden] is stale");
+}

@@ -1,0 +1,77 @@
+//! Against llama.cpp and whisper.cpp. A small model knows the capital of France, and little else.
+
+use include_commands_tests::{Folder, Program};
+
+use crate::clients::runtime;
+
+mod service {
+    include_commands::include_commands!("../examples/service/commands", allow = ["unwatched"]);
+}
+
+fn var(name: &str) -> String {
+    std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set"))
+}
+
+fn ask(provider: &str, generation: &str, args: &str) -> Program {
+    let folder = include_commands_tests::target_dir()
+        .join("tmp")
+        .join(format!("real-{provider}-{}", generation.len()));
+    let file = format!(
+        "== commands/ask.md\n---\ngeneration = {{ temperature = 0, {generation} }}\n---\n{{{{ input }}}}"
+    );
+    let program = Program::of(Folder::at(folder).unpack(&file), "ask").args(args);
+    let prefix = provider.to_uppercase();
+    let program = program
+        .env(&format!("{prefix}_BASE_URL"), var("TEST_CHAT_URL"))
+        .env(&format!("{prefix}_API_KEY"), var("TEST_CHAT_KEY"));
+    program.arg(format!("--model={provider}/{}", var("TEST_CHAT_MODEL")))
+}
+
+#[test]
+#[ignore = "needs TEST_CHAT_URL"]
+fn both_protocols_answer_plain_and_streamed_and_report_their_faults() {
+    for provider in ["openai", "anthropic"] {
+        for args in ["-v info", "-v info --stream"] {
+            let ran =
+                ask(provider, "max_tokens = 200", args).pipe("What is the capital of France?");
+            assert!(ran.stderr.contains("tokens in") && ran.ok().contains("Paris"));
+        }
+        ask(provider, "max_tokens = 2", "").pipe("Tell a long story.").fails(4, "cut off");
+        let key = format!("{}_API_KEY", provider.to_uppercase());
+        ask(provider, "max_tokens = 2", "").env(&key, "wrong-key").pipe("Hi").fails(3, "401");
+    }
+}
+
+#[test]
+#[ignore = "needs TEST_CHAT_URL"]
+fn an_answer_that_a_schema_binds_is_read_into_its_type() {
+    let client = include_commands::AsyncClient::new(&service::COMMANDS)
+        .ignore_env()
+        .base_url("openai", var("TEST_CHAT_URL"));
+    let client = client
+        .api_key("openai", var("TEST_CHAT_KEY"))
+        .default_model(format!("openai/{}", var("TEST_CHAT_MODEL")));
+    let reply =
+        runtime().block_on(client.send(&service::Classify.render("I was charged twice."))).unwrap();
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&reply.text).unwrap()["category"],
+        reply.output.category.as_str()
+    );
+    assert!(reply.usage.unwrap().output_tokens > 0);
+}
+
+#[test]
+#[ignore = "needs TEST_AUDIO_URL"]
+fn a_recording_is_transcribed_from_a_file_and_from_a_pipe() {
+    let quill = || {
+        Program::quill("transcribe --model openai/whisper-1")
+            .env("OPENAI_BASE_URL", var("TEST_AUDIO_URL"))
+    };
+    for ran in [
+        quill().arg(var("TEST_AUDIO_FILE")).run(),
+        quill().pipe(std::fs::read(var("TEST_AUDIO_FILE")).unwrap()),
+    ] {
+        assert!(ran.ok().to_lowercase().contains("this is a test"));
+    }
+    assert_eq!(quill().pipe("no recording").code, 3);
+}

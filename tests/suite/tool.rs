@@ -1,0 +1,111 @@
+//! The standalone program.
+
+use include_commands_tests::{Folder, Program, Response, Scratch, Server, repository};
+
+#[test]
+fn run_behaves_as_the_compiled_program() {
+    let server = Server::new(|request| match request.text() {
+        text if text.contains("refuse") => Response::status(400, "no"),
+        text if request.json()["stream"] == true => Response::deltas(&[&text]),
+        text => Response::chat(&text),
+    });
+    let ticket = r#"{"category": "bug", "urgent": true, "summary": "s"}"#;
+    let calls = [
+        "",
+        "--help",
+        "--version",
+        "help git",
+        "git",
+        "git review --help",
+        "clasify",
+        "/git:reviw",
+        "translate",
+        "translate -l x --tone y",
+        "translate -l Dutch --tone formal",
+        "translate -l Dutch --dry-run",
+        "--print summarize -n 2 --focus a --focus b",
+        "summarize -n 0",
+        "summarize --stream",
+        "commit-message --breaking -t 1",
+        "/git:review -g Cargo.toml",
+        "git review missing.diff",
+        "classify",
+        "classify --model sonnet --dry-run",
+        "classify --model nonsense",
+        "fix-issue 1 -- -x",
+        "fix-issue -x",
+        "transcribe",
+        "transcribe --model openai/w --dry-run",
+        "describe",
+        "describe classify --json",
+        "doctor",
+        "model list",
+        "backend list",
+        "config schema model",
+        "config completions zsh",
+        "summarize --batch - --jobs 1",
+        "summarize --batch - --dry-run",
+    ];
+    let folder = repository().join("examples/cli");
+    for (args, input) in calls
+        .iter()
+        .flat_map(|args| ["", "refuse", ticket, "{\"input\": \"a\"}"].map(|input| (args, input)))
+    {
+        let compiled = Program::quill(args).dir(&folder).against(&server).pipe(input);
+        assert_eq!(Program::of(&folder, args).against(&server).pipe(input), compiled, "{args}");
+    }
+}
+
+#[test]
+fn check_gives_json_and_exits_2_only_for_an_error() {
+    let folder = Folder::new("== .claude/commands/x.md\nFix $1");
+    assert_eq!(Program::tool(&folder, "check").run().ok(), "1 command, 1 warning\n");
+    assert_eq!(Program::tool(&folder, "check --one-based").run().ok(), "1 command, 0 warnings\n");
+    Program::tool(&folder, "check --deny-warnings")
+        .run()
+        .fails(2, "error: `$1` is the second argument");
+    let found = &Program::tool(&folder, "check .claude/commands --json").run().json()[0];
+    let facts =
+        ["severity", "name", "path", "line", "column"].map(|key| found[key].to_string()).join(" ");
+    assert_eq!(facts, r#""warning" "one-based" ".claude/commands/x.md" 1 5"#);
+    Program::tool(&folder, "check missing")
+        .run()
+        .fails(2, &format!("there is no folder `{}/missing`", folder.display()));
+}
+
+#[test]
+fn new_writes_a_crate_that_builds_and_whose_errors_are_those_of_check() {
+    let home = Folder::new(
+        "== .claude/commands/git/fix.md\nFix $1\n== .claude/commands/a.md\n---\npartials.p = 'p'\n---\n{{ partials.p }}{{ input }}\n== .claude/partials/p.md\nP",
+    );
+    Program::tool(&home, "new my-prompts --from .claude/commands --one-based --path")
+        .arg(repository())
+        .run()
+        .ok();
+    let scratch = Scratch::empty("my-prompts");
+    scratch.copy(&home.join("my-prompts"), "");
+    assert_eq!(scratch.build().args("git fix 7 --print").run().ok(), "Fix 7\n");
+    assert_eq!(scratch.program().args("a --print").pipe("x").ok(), "P\nx\n");
+
+    scratch.edit("commands/a.md", "input", "inptu");
+    let unindented = |text: String| text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
+    let checked = unindented(
+        Program::tool(&scratch, "check --one-based").run().fails(2, "did you mean `input`?").stderr,
+    );
+    assert!(unindented(scratch.cargo("build").stderr).contains(checked.trim()));
+}
+
+#[test]
+fn new_never_overwrites() {
+    let home = Folder::new("== taken/notes.txt\nmine");
+    Program::tool(&home, "new taken").run().fails(2, "already exists");
+    Program::tool(&home, "new 1st").run().fails(2, "cannot be a program's name");
+    Program::tool(&home, "new x --path taken").run().fails(2, "not a checkout");
+    Program::tool(&home, "new fresh --git https://example.com/\"a").run().ok();
+    assert!(
+        home.text("fresh/Cargo.toml")
+            .contains(r#"include-commands = { git = "https://example.com/\"a" }"#)
+    );
+    assert_eq!(Program::tool(&home.join("fresh"), "check").run().ok(), "1 command, 0 warnings\n");
+    assert!(!home.join("x").exists());
+}

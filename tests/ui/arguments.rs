@@ -1,0 +1,3 @@
+include_commands::include_commands!("arguments/commands", allow = ["unwatched"]);
+
+fn main() {}

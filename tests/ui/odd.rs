@@ -1,0 +1,3 @@
+include_commands::include_commands!("odd/commands", allow = ["unwatched"]);
+
+fn main() {}

@@ -192,8 +192,7 @@ fn a_server_that_hangs_times_out() {
 const OPENAI_STREAM: &str = include_str!("../fixture/streams/openai.txt");
 const ANTHROPIC_STREAM: &str = include_str!("../fixture/streams/anthropic.txt");
 type Backend = fn(&str) -> String;
-const STREAMS: [(&str, Backend); 2] =
-    [(OPENAI_STREAM, openai), (ANTHROPIC_STREAM, anthropic)];
+const STREAMS: [(&str, Backend); 2] = [(OPENAI_STREAM, openai), (ANTHROPIC_STREAM, anthropic)];
 
 #[test]
 fn a_stream_is_read_alike_wherever_it_is_cut() {

@@ -1,0 +1,110 @@
+//! The ways in which the crates and a user's program leave this checkout.
+
+use include_commands_tests::{Folder, Program, cargo, repository, target_dir};
+
+const PACKAGES: [&str; 5] = [
+    "include-commands",
+    "include-commands-build",
+    "include-commands-cli",
+    "include-commands-core",
+    "include-commands-macros",
+];
+
+/// The crate that `new` writes with these arguments, outside the checkout.
+fn new_crate(home: &Folder, name: &str, source: &str) -> Folder {
+    Program::tool(home, "new").arg(name).args(source).run().ok();
+    let folder = Folder::new("");
+    folder
+        .copy(&home.join(name), "")
+        .write("Cargo.lock", std::fs::read(repository().join("Cargo.lock")).unwrap());
+    folder
+}
+
+fn builds_and_runs(folder: &Folder, name: &str) {
+    // Cargo takes no git dependency offline, even one on this machine.
+    cargo(folder, &["build", "--config", "net.offline=false"]).ok();
+    let printed = Program::new(target_dir().join("debug").join(name))
+        .args("translate -l Dutch --print")
+        .pipe("Hello")
+        .ok();
+    assert!(printed.contains("into Dutch") && printed.contains("Hello"));
+}
+
+#[test]
+#[ignore = "builds every crate twice more"]
+fn a_program_builds_from_the_packages() {
+    cargo(
+        repository(),
+        &["package", "--workspace", "--allow-dirty", "--config", "net.offline=false"],
+    )
+    .ok();
+    let home = Folder::new("");
+    let version = env!("CARGO_PKG_VERSION");
+    let mut manifest = format!(
+        "[package]\nname = 'packaged'\nedition = '2024'\n[dependencies]\ninclude-commands = '{version}'\n\
+         [build-dependencies]\ninclude-commands-build = '{version}'\n[profile.dev]\ndebug = false\n[patch.crates-io]\n"
+    );
+    for package in PACKAGES {
+        Program::new("tar")
+            .dir(&home)
+            .arg("-xzf")
+            .arg(target_dir().join(format!("package/{package}-{version}.crate")))
+            .run()
+            .ok();
+        let unpacked = home.join(format!("{package}-{version}"));
+        assert!(
+            ["LICENSE-MIT", "LICENSE-APACHE", "README.md"]
+                .iter()
+                .all(|file| unpacked.join(file).is_file())
+        );
+        manifest += &format!("{package} = {{ path = '{}' }}\n", unpacked.display());
+    }
+    builds_and_runs(new_crate(&home, "packaged", "").write("Cargo.toml", manifest), "packaged");
+}
+
+#[test]
+#[ignore = "needs git and actionlint"]
+fn a_program_builds_from_a_git_url_and_has_a_sound_workflow() {
+    let home = Folder::new("");
+    let url = format!("file://{}", repository().display());
+    let folder = new_crate(&home, "from-git", &format!("--git {url}"));
+    builds_and_runs(&folder, "from-git");
+    let actionlint = Program::new("actionlint").env("PATH", std::env::var_os("PATH").unwrap());
+    assert_eq!(actionlint.dir(&folder).arg(".github/workflows/release.yml").run().ok(), "");
+}
+
+#[test]
+#[ignore = "needs TEST_CHAT_URL, and root for chroot"]
+fn the_readmes_static_program_gets_a_real_answer_alone_in_an_empty_root() {
+    let readme = std::fs::read_to_string(repository().join("README.md")).unwrap();
+    let command = readme.lines().find_map(|line| line.strip_prefix("RUSTFLAGS='")).unwrap();
+    let (flags, args) = command.split_once("' cargo ").unwrap();
+    let flags = format!("build.rustflags='{flags}'");
+    cargo(
+        repository(),
+        &args.split(' ').chain(["-p", "quill", "--config", &flags]).collect::<Vec<_>>(),
+    )
+    .ok();
+
+    let root = Folder::at(target_dir().join("tmp/root"));
+    let program = target_dir().join(args.rsplit(' ').next().unwrap()).join("release/quill");
+    std::fs::copy(&program, root.join("quill")).unwrap();
+    let bytes = std::fs::read(program).unwrap();
+    let commands = repository().join("examples").display().to_string();
+    assert!(
+        !bytes.windows(commands.len()).any(|it| it == commands.as_bytes()),
+        "it holds a path of this machine"
+    );
+
+    let var = |name| std::env::var(name).unwrap();
+    let quill = Program::new("/usr/sbin/chroot")
+        .arg(&*root)
+        .args("/quill classify --model")
+        .arg(format!("openai/{}", var("TEST_CHAT_MODEL")));
+    let answer = quill
+        .env("OPENAI_BASE_URL", var("TEST_CHAT_URL"))
+        .env("OPENAI_API_KEY", var("TEST_CHAT_KEY"))
+        .pipe("The app crashes.")
+        .json();
+    assert!(answer["category"].is_string() && answer["urgent"].is_boolean(), "{answer}");
+}

@@ -1,0 +1,22 @@
+"""Where things are, and writing files so that cargo's caches survive."""
+
+from pathlib import Path
+
+BENCHES = Path(__file__).resolve().parent.parent
+PROJECT = BENCHES.parent
+WORK = BENCHES / "work"
+
+
+def write(path, text):
+    """Leaves a file that already has this text untouched."""
+    content = text.encode()
+    if not path.exists() or path.read_bytes() != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return path
+
+
+def write_tree(root, files):
+    for name, text in files.items():
+        write(root / name, text)
+    return root

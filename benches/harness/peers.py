@@ -1,0 +1,67 @@
+"""Installs the other programs, and gives each a home of its own that points at the server.
+
+Each is set up for its fastest run: no log, no cache and, where it can be, no streaming. Their
+config files are YAML, of which JSON is a part.
+"""
+
+import json
+import subprocess
+import sys
+
+from . import prompts
+from .files import WORK, write_tree
+
+CONDA = {"aichat": "0.30.0", "mods": "1.8.1"}
+LLM = "llm==0.36"
+
+
+def install(*command):
+    subprocess.run(command, stdout=sys.stderr, check=True)
+
+
+def from_conda(name):
+    prefix = WORK / "peers"
+    if not (prefix / "bin" / name).exists():
+        packages = [f"{package}={version}" for package, version in CONDA.items()]
+        install("micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", *packages)
+    return prefix / "bin" / name
+
+
+def home(name, files):
+    return {"HOME": str(write_tree(WORK / "homes" / name / ".config", files).parent)}
+
+
+def aichat(server):
+    client = {"type": "openai-compatible", "name": "local", "api_base": server.url()}
+    client["models"] = [{"name": "bench"}]
+    config = {"model": "local:bench", "stream": False, "save": False, "clients": [client]}
+    files = {
+        "aichat/config.yaml": json.dumps(config),
+        "aichat/roles/task.md": prompts.rendered(0, "__INPUT__"),
+    }
+    return [from_conda("aichat"), "--role", "task"], home("aichat", files)
+
+
+def mods(server):
+    api = {"base-url": server.url("ok.sse"), "api-key": "none", "models": {"bench": {}}}
+    config = {"default-api": "local", "default-model": "bench", "apis": {"local": api}}
+    options = ["--quiet", "--raw", "--no-cache", "--no-limit"]
+    command = [from_conda("mods"), *options, prompts.rendered(0, "").strip()]
+    return command, home("mods", {"mods/mods.yml": json.dumps(config)})
+
+
+def llm(server):
+    venv = WORK / "llm"
+    if not (venv / "bin/llm").exists():
+        install(sys.executable, "-m", "venv", venv)
+        install(venv / "bin/pip", "install", "--quiet", LLM)
+    model = {"model_id": "bench", "model_name": "bench", "api_base": server.url()}
+    template = {"model": "bench", "prompt": prompts.rendered(0, "$input")}
+    files = {
+        "io.datasette.llm/extra-openai-models.yaml": json.dumps([model]),
+        "io.datasette.llm/templates/task.yaml": json.dumps(template),
+    }
+    return [venv / "bin/llm", "--template", "task", "--no-stream", "--no-log"], home("llm", files)
+
+
+PROGRAMS = {"aichat": aichat, "mods": mods, "llm": llm}

@@ -1,0 +1,74 @@
+"""One whole run, from the start of the process to its exit, against an instant server."""
+
+from functools import partial
+
+from .. import cargo, peers, prompts
+from ..files import WORK, write
+from ..measure import race, require, timed
+from ..report import MIB, at_least, at_most, mebibytes, print_table, seconds, times
+from ..server import ANSWER, MODEL, Server
+
+FEW, MANY = "ours, 10 commands", "ours, 1,000 commands"
+LARGE = 32 * MIB
+
+
+def contenders(server):
+    def ours(count):
+        return [cargo.program(count), MODEL, *prompts.call(0)], server.environment()
+
+    limit = [cargo.own("rig", "limit"), server.port, "/0/ok.json"], {}
+    others = {name: set_up(server) for name, set_up in peers.PROGRAMS.items()}
+    return {"limit": limit, FEW: ours(10), MANY: ours(1000)} | others
+
+
+def saw(server, name, text):
+    if name == "limit":
+        return server.get("/last").decode() == text
+    seen = server.last_prompt()
+    if name == "mods":
+        # It indents what is piped in.
+        seen = seen.replace("\n\t", "\n")
+    return seen == prompts.rendered(0, text)
+
+
+def measure(server, programs, title, size, rounds):
+    text = prompts.text(size)
+    input = write(WORK / "inputs" / f"run-{size}", text)
+
+    def once(name):
+        before = server.count()
+        cost, output = timed(*programs[name], input)
+        require(ANSWER in output and server.count() == before + 1, f"{name} made no single call")
+        return cost
+
+    for name in programs:
+        once(name)
+        require(saw(server, name, text), f"{name} sent another prompt")
+    costs = race({name: partial(once, name) for name in programs}, rounds)
+    rows = [
+        [name, seconds(wall), times(wall / costs[FEW].wall), seconds(cpu), mebibytes(peak)]
+        for name, (wall, cpu, peak) in costs.items()
+    ]
+    print_table(title, ["Program", "Time", "Over ours", "CPU time", "Peak memory"], rows)
+    return costs
+
+
+def lead(costs):
+    return min(costs[name].wall for name in peers.PROGRAMS) / costs[FEW].wall
+
+
+def run():
+    with Server() as server:
+        programs = contenders(server)
+        small = measure(server, programs, "One run, 1 KiB piped in", 1024, rounds=21)
+        # These differ by less than the noise of a few samples, and many samples cost little.
+        quick = {name: programs[name] for name in ["limit", FEW, MANY]}
+        close = measure(server, quick, "The same, back to back", 1024, rounds=501)
+        large = measure(server, programs, "One run, 32 MiB piped in", LARGE, rounds=5)
+    return [
+        at_least("1 KiB run: fastest peer over ours", lead(small), 10),
+        at_most("1 KiB run: ours over the limit", close[FEW].wall / close["limit"].wall, 2),
+        at_most("1 KiB run: 1,000 commands over 10", close[MANY].wall / close[FEW].wall, 1.3),
+        at_least("32 MiB run: fastest peer over ours", lead(large), 15),
+        at_most("32 MiB run: peak memory", large[FEW].peak, 1.25 * LARGE + 8 * MIB, mebibytes),
+    ]

@@ -1,0 +1,23 @@
+"""The size of a static, stripped program with TLS and 10 commands."""
+
+from .. import cargo, peers, prompts
+from ..measure import execute, require
+from ..report import at_most, megabytes, print_table, times
+from ..server import ANSWER, MODEL, Server
+
+
+def run():
+    alone, defaults = cargo.program(10, "cli"), cargo.program(10)
+    with Server() as server:
+        for program in [alone, defaults]:
+            done = execute([program, MODEL, *prompts.call(0)], server.environment(), "Hello")
+            require(done.stdout == f"{ANSWER}\n", f"{program.name} gave no answer")
+    programs = {"ours, `cli` alone": alone, "ours, the defaults": defaults}
+    programs |= {name: peers.from_conda(name) for name in peers.CONDA}
+    size = {program: program.stat().st_size for program in programs.values()}
+    rows = [[name, megabytes(size[it]), times(size[it] / size[alone])] for name, it in programs.items()]
+    print_table("Size of the program", ["Program", "Size", "Over `cli` alone"], rows)
+    return [
+        at_most("Size with `cli` alone", size[alone], 6.2e6, megabytes),
+        at_most("Size with the defaults", size[defaults], 12e6, megabytes),
+    ]

@@ -1,0 +1,100 @@
+"""One call through each other door, on a usual input and on one ten times as large."""
+
+import os
+from functools import partial
+
+from .. import cargo, mcp, prompts
+from ..files import PROJECT, WORK, write, write_tree
+from ..measure import figures, race, require, timed
+from ..report import print_table, seconds, times
+from ..server import ANSWER, MODEL, Server, streamed
+
+INPUTS = WORK / "inputs"
+TEXTS = {(kind, f"{kib} KiB"): prompts.text(kib << 10, kind) for kind in prompts.TEXTS for kib in [1, 10]}
+
+
+def claude_folder(count):
+    """As in published collections, most hints are not valid YAML."""
+
+    def file(number):
+        hint = "[number] [priority]" if number % 4 else "<number>"
+        head = f"description: Task number {number}\nargument-hint: {hint}\nallowed-tools: Read, Grep"
+        return f"---\n{head}\n---\n{prompts.body(number, '$0', '$1', '$ARGUMENTS')}\n"
+
+    files = {f"{prompts.name(number)}.md": file(number) for number in range(count)}
+    return write_tree(INPUTS / f"Claude_{count:,} files", files)
+
+
+def library(server):
+    paths = [write(INPUTS / file_name(key), text) for key, text in TEXTS.items()]
+    paths += [claude_folder(count) for count in [336, 3360]]
+    took = {}
+    for name, time in figures(cargo.own("wide", "wide"), server.port, *paths).items():
+        door, file = name.split("\t")
+        kind, size = file.split("_")
+        took[door, kind, size.replace("KiB", " KiB")] = time
+    return took
+
+
+def file_name(key):
+    """It is part of a URL too."""
+    return "_".join(key).replace(" ", "")
+
+
+def walls(contenders, rounds):
+    return {key: cost.wall for key, cost in race(contenders, rounds).items()}
+
+
+def programs(server):
+    def once(command, expected, input=os.devnull):
+        cost, output = timed(command, server.environment(), input)
+        require(expected in output, f"`{command}` did not print `{expected[:40]}`")
+        return cost
+
+    doors = {}
+    for count in [10, 1000]:
+        program, last = cargo.program(count), prompts.name(count - 1)
+        for door, words, expected in [
+            ("`--help`", ["--help"], last),
+            ("`COMMAND --help`", [last, "--help"], "--language"),
+            ("Completions for bash", ["config", "completions", "bash"], last),
+        ]:
+            doors[door, "TOML", f"{count:,} commands"] = partial(once, [program, *words], expected)
+    tool = cargo.release(PROJECT / "runtime/tool", "include-commands")
+    for count in [100, 1000]:
+        toml = write_tree(INPUTS / f"toml-{count}", prompts.commands(count)) / "commands"
+        for kind, folder in [("TOML", toml), ("Claude", claude_folder(count))]:
+            check = partial(once, [tool, "check", folder], f"{count} commands")
+            doors["`include-commands check`", kind, f"{count:,} files"] = check
+    for key in TEXTS:
+        command, input = [cargo.program(10), MODEL, *prompts.call(0)], INPUTS / file_name(key)
+        doors["Whole run", *key] = partial(once, command, ANSWER, input)
+    return walls(doors, rounds=11)
+
+
+def mcp_calls(server):
+    def call(text):
+        arguments = prompts.VALUES | {"input": text}
+        cost, result = session.ask("tools/call", name=prompts.name(0), arguments=arguments)
+        require(result["content"][0]["text"] == ANSWER, f"the MCP call gave {result}")
+        require(server.last_prompt() == prompts.rendered(0, text), "MCP sent another prompt")
+        return cost
+
+    with mcp.Session([cargo.program(10), MODEL], server.environment()) as session:
+        return walls({("MCP call", *key): partial(call, text) for key, text in TEXTS.items()}, 101)
+
+
+def run():
+    streams = {f"{file_name(key)}.sse": streamed(text) for key, text in TEXTS.items()}
+    with Server(streams) as server:
+        took = library(server) | mcp_calls(server) | programs(server)
+    doors = {}
+    for (door, kind, size), time in took.items():
+        doors.setdefault(door, {}).setdefault(kind, []).append((size, time))
+    rows = [
+        [door, kind, small, seconds(short), large, seconds(long), times(long / short)]
+        for door, kinds in doors.items()
+        for kind, [(small, short), (large, long)] in kinds.items()
+    ]
+    print_table("Each door", ["Door", "Input", "Small", "Time", "Large", "Time", "Growth"], rows)
+    return []

@@ -1,0 +1,6 @@
+//! What the measuring programs share.
+
+pub mod http;
+mod race;
+
+pub use race::Race;

@@ -11,7 +11,9 @@ from .measure import Cost, require
 class Session:
     def __init__(self, command, env):
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen([*command, "mcp", "serve"], env=env, stdin=pipe, stdout=pipe)
+        self.process = subprocess.Popen(
+            [*command, "mcp", "serve"], env=env, stdin=pipe, stdout=pipe
+        )
         self.ids = itertools.count()
         client = {"name": "bench", "version": "0"}
         self.ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)

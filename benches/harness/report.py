@@ -40,7 +40,9 @@ def at_most(what, value, bound, unit=times):
 
 
 def at_least(what, value, bound):
-    return Target(what, times(value), f"≥ {times(bound)}", "met" if value >= bound else "**missed**")
+    return Target(
+        what, times(value), f"≥ {times(bound)}", "met" if value >= bound else "**missed**"
+    )
 
 
 def print_table(title, head, rows):

@@ -22,7 +22,9 @@ def batch(count, delay_ms):
         cost, _ = timed(command, server.environment(delay_ms))
         require(server.count() == count, "the batch did not make one call for each row")
         require(server.last_prompt() == prompts.rendered(0, text), "the batch sent another prompt")
-    done = sorted((it["id"], it["output"]) for it in map(json.loads, output.read_text().splitlines()))
+    done = sorted(
+        (it["id"], it["output"]) for it in map(json.loads, output.read_text().splitlines())
+    )
     require(done == [(id, ANSWER) for id in range(count)], "the batch did not answer each row once")
     return cost
 
@@ -34,7 +36,9 @@ def run():
         [f"{count:,}", f"{delay_ms} ms", seconds(wall), seconds(cpu), mebibytes(peak)]
         for (count, delay_ms), (wall, cpu, peak) in costs.items()
     ]
-    print_table(f"A batch, {JOBS} jobs", ["Rows", "Server", "Time", "CPU time", "Peak memory"], rows)
+    print_table(
+        f"A batch, {JOBS} jobs", ["Rows", "Server", "Time", "CPU time", "Peak memory"], rows
+    )
     limit = slow[0] * slow[1] / 1000 / JOBS
     return [
         at_most(f"Batch: ours over the limit of {seconds(limit)}", costs[slow].wall / limit, 1.05),

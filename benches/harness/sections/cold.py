@@ -21,7 +21,9 @@ def run():
         cost = costs[name] = build(crate(), target)
         units = len(list(target.glob("debug/deps/*.d")))
         rows.append([name, seconds(cost.wall), seconds(cost.cpu), units])
-    print_table("Cold debug build, 2 jobs", ["Features", "Time", "CPU time", "Crates compiled"], rows)
+    print_table(
+        "Cold debug build, 2 jobs", ["Features", "Time", "CPU time", "Crates compiled"], rows
+    )
     return [
         at_most("Cold build with no features", costs["no features"].wall, 30, seconds),
         at_most("Cold build with the defaults", costs["the defaults"].wall, 120, seconds),

@@ -9,7 +9,9 @@ def run():
     allocations = figures(cargo.own("render", "render-allocations"))
     took = figures(cargo.own("render", "render-time"))
     ours = took["ours"]
-    rows = [[name, seconds(it), times(it / ours), int(allocations[name])] for name, it in took.items()]
+    rows = [
+        [name, seconds(it), times(it / ours), int(allocations[name])] for name, it in took.items()
+    ]
     print_table("`render`, two short values", ["Engine", "Time", "Over ours", "Allocations"], rows)
     return [
         at_most("`render`: allocations", int(allocations["ours"]), 1, str),

@@ -15,7 +15,9 @@ def run():
     programs = {"ours, `cli` alone": alone, "ours, the defaults": defaults}
     programs |= {name: peers.from_conda(name) for name in peers.CONDA}
     size = {program: program.stat().st_size for program in programs.values()}
-    rows = [[name, megabytes(size[it]), times(size[it] / size[alone])] for name, it in programs.items()]
+    rows = [
+        [name, megabytes(size[it]), times(size[it] / size[alone])] for name, it in programs.items()
+    ]
     print_table("Size of the program", ["Program", "Size", "Over `cli` alone"], rows)
     return [
         at_most("Size with `cli` alone", size[alone], 6.2e6, megabytes),

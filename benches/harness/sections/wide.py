@@ -10,7 +10,9 @@ from ..report import print_table, seconds, times
 from ..server import ANSWER, MODEL, Server, streamed
 
 INPUTS = WORK / "inputs"
-TEXTS = {(kind, f"{kib} KiB"): prompts.text(kib << 10, kind) for kind in prompts.TEXTS for kib in [1, 10]}
+TEXTS = {
+    (kind, f"{kib} KiB"): prompts.text(kib << 10, kind) for kind in prompts.TEXTS for kib in [1, 10]
+}
 
 
 def claude_folder(count):
@@ -18,7 +20,9 @@ def claude_folder(count):
 
     def file(number):
         hint = "[number] [priority]" if number % 4 else "<number>"
-        head = f"description: Task number {number}\nargument-hint: {hint}\nallowed-tools: Read, Grep"
+        head = (
+            f"description: Task number {number}\nargument-hint: {hint}\nallowed-tools: Read, Grep"
+        )
         return f"---\n{head}\n---\n{prompts.body(number, '$0', '$1', '$ARGUMENTS')}\n"
 
     files = {f"{prompts.name(number)}.md": file(number) for number in range(count)}

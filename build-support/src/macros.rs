@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use include_commands_core::read::{Diagnostic, Lint, Options, closest, read_folder};
+use include_commands_core::read::{Diagnostic, Lint, Options, near_or_all, read_folder};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
@@ -31,10 +31,7 @@ impl Parse for Input {
                 "one_based" => options.one_based(),
                 "deny_warnings" => options.deny_warnings(),
                 other => {
-                    let help = match closest(other, OPTIONS) {
-                        Some(near) => format!("did you mean `{near}`?"),
-                        None => format!("the options are `{}`", OPTIONS.join("`, `")),
-                    };
+                    let help = near_or_all(other, OPTIONS);
                     return Err(syn::Error::new(
                         name.span(),
                         format!("unknown option `{other}`; {help}"),

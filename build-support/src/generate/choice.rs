@@ -1,5 +1,7 @@
 //! An enum of fixed strings, for an argument or for a part of an answer.
 
+use std::collections::BTreeMap;
+
 use include_commands_core::read::names::{Namespace, variant_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -16,8 +18,14 @@ impl<'a> Choice<'a> {
     pub fn new(name: Ident, values: Vec<&'a str>) -> Self {
         let mut names = Namespace::default();
         names.claim("ALL".to_owned());
-        let variants =
-            values.iter().map(|value| ident(&names.claim(variant_name(value)))).collect();
+        // Of `a` and `a!`, the one that is nothing but its name gets that name.
+        let mut order: Vec<_> = values.iter().enumerate().collect();
+        order.sort_by_key(|(_, value)| !value.chars().all(char::is_alphanumeric));
+        let named: BTreeMap<_, _> = order
+            .into_iter()
+            .map(|(index, value)| (index, ident(&names.claim(variant_name(value)))))
+            .collect();
+        let variants = named.into_values().collect();
         Self { name, values, variants }
     }
 

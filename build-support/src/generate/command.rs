@@ -188,15 +188,23 @@ fn literal(value: &Value, arg: &Arg, choice: Option<&Choice<'_>>) -> TokenStream
 }
 
 fn constructor(fields: &[Field]) -> TokenStream {
+    // A name without letter case, such as `_1`, could be a unit struct's, and so be a pattern.
+    let parameter = |name: &Ident| match name.to_string() {
+        text if text.contains(char::is_lowercase) => name.clone(),
+        text => quote::format_ident!("the_{}", text.trim_start_matches('_')),
+    };
     let required = fields.iter().filter(|field| field.initial.is_none());
-    let parameters = required.map(|Field { name, r#type, is_text, .. }| match is_text {
-        true => quote!(#name: impl __ic::Into<__ic::String>),
-        false => quote!(#name: #r#type),
+    let parameters = required.map(|Field { name, r#type, is_text, .. }| match parameter(name) {
+        name if *is_text => quote!(#name: impl __ic::Into<__ic::String>),
+        name => quote!(#name: #r#type),
     });
-    let values = fields.iter().map(|Field { name, initial, is_text, .. }| match initial {
-        Some(initial) => quote!(#name: #initial),
-        None if *is_text => quote!(#name: #name.into()),
-        None => quote!(#name),
+    let values = fields.iter().map(|Field { name, initial, is_text, .. }| {
+        match (initial, parameter(name)) {
+            (Some(initial), _) => quote!(#name: #initial),
+            (None, given) if *is_text => quote!(#name: #given.into()),
+            (None, given) if given == *name => quote!(#name),
+            (None, given) => quote!(#name: #given),
+        }
     });
     let value = if fields.is_empty() { quote!(Self) } else { quote!(Self { #(#values),* }) };
     quote! {

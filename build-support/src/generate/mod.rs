@@ -24,6 +24,9 @@ pub fn items(folder: &Folder) -> TokenStream {
         let module = modules.get(place);
         let items = command::items(place, module, &mut pool);
         let is_broken = index >= folder.set.commands.len();
+        if is_broken && place.spec.settings.output.schema.is_none() {
+            module.helper(format!("{}Output", place.name));
+        }
         module.finish_command(place, if is_broken { None } else { Some(items) });
     }
     let set = set::items(&folder.set, &places, &mut pool);
@@ -47,6 +50,7 @@ pub fn module(runtime: &TokenTree, items: &TokenStream) -> TokenStream {
             clippy::approx_constant,
             clippy::disallowed_names,
             clippy::doc_markdown,
+            clippy::empty_docs,
             clippy::enum_variant_names,
             clippy::fn_params_excessive_bools,
             clippy::just_underscores_and_digits,
@@ -54,11 +58,13 @@ pub fn module(runtime: &TokenTree, items: &TokenStream) -> TokenStream {
             clippy::many_single_char_names,
             clippy::module_inception,
             clippy::pub_underscore_fields,
+            clippy::self_named_constructors,
             clippy::similar_names,
             clippy::struct_excessive_bools,
             clippy::struct_field_names,
             clippy::too_many_arguments,
             clippy::too_many_lines,
+            clippy::type_complexity,
             clippy::unicode_not_nfc,
             clippy::unreadable_literal,
             clippy::unused_self,

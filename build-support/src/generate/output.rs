@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use include_commands_core::json::Json;
+use include_commands_core::json::{Json, last_of_each, unescape_reference};
 use include_commands_core::read::names::{Namespace, field_name, type_name};
 use include_commands_core::spec::Format;
 use proc_macro2::{Ident, TokenStream};
@@ -120,7 +120,9 @@ impl<'a> Types<'a, '_> {
                 .map_or(hint, |(_, name)| name);
             let target =
                 self.root.referred_by(schema).filter(|_| schema.get("properties").is_none());
-            return target.map_or_else(Type::any, |target| self.of(target, &type_name(name)));
+            return target.map_or_else(Type::any, |target| {
+                self.of(target, &type_name(&unescape_reference(name)))
+            });
         }
         if let Some(values) = schema.get("enum").map(Json::items)
             && let Some(choice) = self.choice(schema, values, hint)
@@ -177,69 +179,83 @@ impl<'a> Types<'a, '_> {
     }
 
     fn object(&mut self, schema: &'a Json, hint: &str) -> Type {
-        // Fields that only a branch or a pattern declares would be lost in a struct.
-        let has_more = |key| {
-            schema.get(key).is_some_and(|it| {
-                it.items()
-                    .iter()
-                    .chain([it])
-                    .any(|it| it.get("properties").or(it.get("$ref")).is_some())
-            })
-        };
-        if schema.get("patternProperties").is_some()
-            || ["allOf", "anyOf", "oneOf", "then", "else"].into_iter().any(has_more)
-        {
-            return Type::any();
+        let others = other_properties(schema);
+        let properties = schema.get("properties").map_or(&[][..], Json::entries);
+        if properties.is_empty() {
+            let values = others.filter(|values| !values.entries().is_empty());
+            return values.map_or_else(Type::any, |values| Type::plain(self.map(values, hint)));
         }
-        let others = schema.get("additionalProperties").filter(|it| **it != Json::Bool(false));
-        let Some(properties) =
-            schema.get("properties").map(Json::entries).filter(|it| !it.is_empty())
-        else {
-            return others
-                .filter(|it| **it != Json::Bool(true))
-                .map_or_else(Type::any, |others| Type::plain(self.map(others, hint)));
-        };
         let name = self.module.helper(format!("{}{hint}", self.prefix));
         if let Some((_, open)) = self.open.last_mut() {
             *open = Some(name.clone());
         }
-        let required: HashSet<_> = schema
-            .get("required")
-            .iter()
-            .flat_map(|it| it.items())
-            .filter_map(Json::as_str)
-            .collect();
-        let (mut names, mut seen) = (Namespace::default(), HashSet::new());
+        let required: HashSet<_> = required(schema).collect();
+        let mut names = Namespace::default();
         let mut fields = Vec::new();
-        // Of a repeated key, the validator sees the last.
-        for (key, property) in properties
-            .iter()
-            .rev()
-            .filter(|(key, _)| seen.insert(key))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-        {
-            let found = self.of(property, &type_name(key));
-            let is_required = required.contains(key.as_str());
-            let found = if is_required { found } else { found.or_null() }.tokens;
-            let default = (!is_required).then(|| quote!(, default));
-            let (doc, field) =
-                (doc(description(property), || key.clone()), ident(&names.claim(field_name(key))));
-            fields.push(quote!(#doc #[serde(rename = #key #default)] pub #field: #found));
+        for (key, property) in last_of_each(properties.iter(), |(key, _)| key) {
+            let field = ident(&names.claim(field_name(key)));
+            fields.push(self.field(&field, key, property, required.contains(key.as_str())));
         }
         if let Some(others) = others {
             let (field, map) = (ident(&names.claim("other".to_owned())), self.map(others, hint));
-            fields.push(quote!(#[doc = " The properties that have no field."] #[serde(flatten)] pub #field: #map));
+            fields.push(quote! {
+                /// The properties that have no field.
+                #[serde(flatten)]
+                pub #field: #map
+            });
         }
         let attributes = attributes(schema);
-        self.items.extend(quote!(#attributes #[derive(Debug, Clone, PartialEq)] pub struct #name { #(#fields,)* }));
+        self.items.extend(quote! {
+            #attributes
+            #[derive(Debug, Clone, PartialEq)]
+            pub struct #name { #(#fields,)* }
+        });
         Type::plain(quote!(#name))
+    }
+
+    fn field(
+        &mut self,
+        name: &Ident,
+        key: &str,
+        schema: &'a Json,
+        is_required: bool,
+    ) -> TokenStream {
+        let found = self.of(schema, &type_name(key));
+        let found = if is_required { found } else { found.or_null() };
+        let is_any = found.tokens.to_string() == Type::any().tokens.to_string();
+        let is_absent = if is_any { "__ic::Json::is_null" } else { "__ic::Option::is_none" };
+        let optional = (!is_required).then(|| quote!(, default, skip_serializing_if = #is_absent));
+        let (doc, tokens) = (doc(description(schema), || key.to_owned()), found.tokens);
+        quote!(#doc #[serde(rename = #key #optional)] pub #name: #tokens)
     }
 
     fn map(&mut self, values: &'a Json, hint: &str) -> TokenStream {
         let value = self.of_items(Some(values), &format!("{hint}Value"));
         quote!(__ic::BTreeMap<__ic::String, #value>)
+    }
+}
+
+fn required(schema: &Json) -> impl Iterator<Item = &str> {
+    schema.get("required").into_iter().flat_map(Json::items).filter_map(Json::as_str)
+}
+
+/// The schema of the properties that `properties` does not list, if it invites any. A struct without
+/// a place for them would lose them.
+fn other_properties(schema: &Json) -> Option<&Json> {
+    const BRANCHES: [&str; 7] =
+        ["allOf", "anyOf", "dependencies", "dependentSchemas", "else", "oneOf", "then"];
+    static ANY: Json = Json::Bool(true);
+    let declares = |json: &Json| {
+        ["\"properties\"", "\"$ref\""].iter().any(|key| json.to_string().contains(key))
+    };
+    let is_listed = |name| schema.get("properties").is_some_and(|it| it.get(name).is_some());
+    let has_more = BRANCHES.iter().filter_map(|key| schema.get(key)).any(declares)
+        || schema.get("unevaluatedProperties").is_some_and(|it| *it != Json::Bool(false))
+        || !required(schema).all(is_listed);
+    match schema.get("additionalProperties") {
+        _ if schema.get("patternProperties").is_some() => Some(&ANY),
+        Some(Json::Bool(false)) => None,
+        declared => declared.or(has_more.then_some(&ANY)),
     }
 }
 

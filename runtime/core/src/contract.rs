@@ -163,25 +163,35 @@ pub struct Validators {
     compiled: std::sync::Mutex<HashMap<String, std::sync::Arc<jsonschema::Validator>>>,
 }
 
+#[cfg(feature = "schema")]
 impl Validators {
-    /// Every way in which `json` fails `schema`, or why the schema cannot be used.
-    #[cfg(feature = "schema")]
-    pub fn violations(&self, schema: &str, json: &Value) -> Result<Vec<String>, String> {
+    /// The validator for `schema`, or why it cannot be used.
+    pub(crate) fn compile(
+        &self,
+        schema: &str,
+    ) -> Result<std::sync::Arc<jsonschema::Validator>, String> {
         let mut compiled = self.compiled.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         if !compiled.contains_key(schema) {
             let value = serde_json::from_str(schema).map_err(|why| why.to_string())?;
             let validator = jsonschema::options().offline().build(&value);
             compiled.insert(schema.to_owned(), validator.map_err(describe)?.into());
         }
-        let validator = compiled[schema].clone();
-        drop(compiled);
-        Ok(validator.iter_errors(json).map(describe).collect())
+        Ok(compiled[schema].clone())
     }
 
-    /// Why the schema cannot be used.
-    #[cfg(not(feature = "schema"))]
-    pub fn violations(&self, _schema: &str, _json: &Value) -> Result<Vec<String>, String> {
+    fn violations(&self, schema: &str, json: &Value) -> Result<Vec<String>, String> {
+        Ok(self.compile(schema)?.iter_errors(json).map(describe).collect())
+    }
+}
+
+#[cfg(not(feature = "schema"))]
+impl Validators {
+    pub(crate) fn compile(&self, _schema: &str) -> Result<std::convert::Infallible, String> {
         Err("checking it needs the feature `schema` of `include-commands`".to_owned())
+    }
+
+    fn violations(&self, schema: &str, _json: &Value) -> Result<Vec<String>, String> {
+        match self.compile(schema)? {}
     }
 }
 

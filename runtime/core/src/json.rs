@@ -121,8 +121,25 @@ impl Json {
     /// The part of this schema that the `$ref` of `part` points to.
     pub fn referred_by(&self, part: &Self) -> Option<&Self> {
         let pointer = part.get("$ref")?.as_str()?.strip_prefix('#')?;
-        (pointer.is_empty() || pointer.starts_with('/')).then(|| self.pointer(pointer))?
+        (pointer.is_empty() || pointer.starts_with('/'))
+            .then(|| self.pointer(&unescape_reference(pointer)))?
     }
+}
+
+/// `entries` in their order, but of those with the same key only the last.
+pub fn last_of_each<'a, T>(
+    entries: impl DoubleEndedIterator<Item = &'a T>,
+    key: fn(&T) -> &str,
+) -> Vec<&'a T> {
+    let mut seen = std::collections::HashSet::new();
+    let mut kept: Vec<_> = entries.rev().filter(|entry| seen.insert(key(entry))).collect();
+    kept.reverse();
+    kept
+}
+
+/// A part of a `$ref` without its `%` escapes.
+pub fn unescape_reference(text: &str) -> String {
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
 /// The unescaped steps of a JSON pointer.

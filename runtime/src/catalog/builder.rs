@@ -122,6 +122,7 @@ impl CatalogBuilder {
         let mut loader = Loader {
             catalog: Catalog { commands: BTreeMap::new(), diagnostics: Vec::new(), project_dir },
             seen: HashSet::new(),
+            managed: HashSet::new(),
             builder: &self,
         };
         self.managed.iter().for_each(|folder| loader.folder(folder, Source::Managed));
@@ -166,18 +167,21 @@ struct Loader<'a> {
     catalog: Catalog,
     /// A project can be the home itself.
     seen: HashSet<PathBuf>,
+    /// The names that an administrator has taken. A broken file must not free one for a project.
+    managed: HashSet<String>,
     builder: &'a CatalogBuilder,
 }
 
 impl Loader<'_> {
     fn has(&self, name: &str) -> bool {
-        self.catalog.commands.contains_key(&name.replace('/', ":"))
+        let name = name.replace('/', ":");
+        self.catalog.commands.contains_key(&name) || self.managed.contains(&name)
     }
 
     /// A recording cannot be typed, so `binary` commands are left out.
     fn add(&mut self, spec: Shared<Spec>, source: Source) {
-        if !spec.input.is_binary() {
-            self.catalog.commands.entry(spec.slash_name()).or_insert((spec, source));
+        if !spec.input.is_binary() && !self.has(&spec.name) {
+            self.catalog.commands.insert(spec.slash_name(), (spec, source));
         }
     }
 
@@ -241,7 +245,7 @@ impl Loader<'_> {
                 .diagnostics
                 .push(Diagnostic::error(path, message).with_help("rename it".to_owned()));
         }
-        let before = reader.diagnostics.len();
+        let (before, is_managed) = (reader.diagnostics.len(), matches!(source, Source::Managed(_)));
         let read = read(reader);
         match (read, reader.diagnostics[before..].iter().any(Diagnostic::is_error)) {
             (Ok(spec), false) => self.add(Shared::new(spec), source),
@@ -250,5 +254,6 @@ impl Loader<'_> {
                 .push(Diagnostic::error(path, "a partial or schema of this command has an error")),
             (_, true) => {}
         }
+        self.managed.extend(is_managed.then(|| name.replace('/', ":")));
     }
 }

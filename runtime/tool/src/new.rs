@@ -1,12 +1,12 @@
 //! `new`: a crate that builds as it is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use include_commands_core::json::Json;
-use include_commands_core::read::{Folder, Options, read_folder};
+use include_commands_core::read::{Folder, Options, normal_path, read_folder};
 use include_commands_core::spec::Package;
 
 use crate::{Failure, report, say};
@@ -92,33 +92,31 @@ fn write(path: &Path, content: &[u8]) -> io::Result<()> {
 fn copy(from: &Path, options: &Options) -> Result<Files, Failure> {
     let folder = read_folder(Path::new(""), from, options);
     report(&folder)?;
-    let scope_root = Folder::scope_root(from);
-    let is_below = |path: &&Path| {
-        path.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir))
+    let whole = |path: &Path| {
+        normal_path(&std::path::absolute(Path::new(".").join(path)).unwrap_or_default())
     };
+    let (commands, scope_root) = (whole(from), whole(&Folder::scope_root(from)));
+    let partials = folder.set.commands.iter().flat_map(|spec| spec.settings.partials.iter());
+    let partials: BTreeSet<_> =
+        partials.map(|partial| normal_path(Path::new(&*partial.path))).collect();
     let mut files = Files::new();
     for file in &folder.files {
-        let below = |root: &Path| {
-            file.strip_prefix(root)
-                .or_else(|_| file.strip_prefix(root.strip_prefix(".").unwrap_or(root)))
-                .ok()
-                .filter(is_below)
+        let content = std::fs::read(file).map_err(|why| failed("read", file, &why))?;
+        let path = whole(file);
+        let Ok(in_scope) = path.strip_prefix(&scope_root) else {
+            let message = format!(
+                "`{}` is outside the scope root; move it into `partials/` or `schemas/`",
+                file.display()
+            );
+            return Err(Failure::Message(message));
         };
-        let path = match below(from)
-            .map(|it| Path::new("commands").join(it))
-            .or(below(&scope_root).map(Path::to_owned))
-        {
-            Some(path) => path,
-            // The command names it by an absolute path, which goes on working.
-            None if file.is_absolute() && !file.starts_with(&scope_root) => continue,
-            None => {
-                return Err(Failure::Message(format!(
-                    "`{}` is outside the scope root; move it into `partials/` or `schemas/`",
-                    file.display()
-                )));
-            }
-        };
-        files.insert(path, std::fs::read(file).map_err(|why| failed("read", file, &why))?);
+        // The folder gets a new name, but what a command names by its path must stay at that path.
+        let is_markdown = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
+        let command = path.strip_prefix(&commands).ok().filter(|_| is_markdown);
+        files.extend(command.map(|name| (Path::new("commands").join(name), content.clone())));
+        if command.is_none() || partials.contains(in_scope) {
+            files.insert(in_scope.to_owned(), content);
+        }
     }
     Ok(files)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Reader;
-use super::report::Report;
+use super::report::{MOST_ERRORS, Report};
 use super::schema::Schema;
 use super::syntax::{Token, tokens};
 use super::table::At;
@@ -134,7 +134,10 @@ impl Reader<'_> {
         read.map_err(|Unreadable(why)| {
             let folder = self.base.join(self.scope_root()).join(kind.folder);
             let stem = |path: PathBuf| Some(path.file_stem()?.to_str()?.to_owned());
-            let files = folder.read_dir().into_iter().flatten().flatten();
+            // Looking through the folder for each of thousands of errors would take their square.
+            let worth_looking =
+                (self.diagnostics.len() < MOST_ERRORS / 4).then(|| folder.read_dir().ok());
+            let files = worth_looking.flatten().into_iter().flatten().flatten();
             let others: Vec<_> =
                 files.filter_map(|it| stem(it.path())).filter(|it| *it != **name).collect();
             report

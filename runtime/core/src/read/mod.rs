@@ -24,7 +24,8 @@ pub use diagnostic::{Diagnostic, Location, Severity};
 pub use folder::{Folder, SCOPE_FOLDERS, read_folder};
 pub use options::{Lint, Options};
 pub use reader::{Reach, Reader};
-pub use report::closest;
+pub use report::{did_you_mean, near_or_all};
+pub use schema::normal_path;
 pub use walk::Entry;
 
 use crate::json::Json;

@@ -37,7 +37,17 @@ impl fmt::Display for RustPath {
 
 /// `CommitMessage` for `commit-message`.
 pub fn type_name(text: &str) -> String {
-    identifier(text, str::to_upper_camel_case)
+    identifier(text, |text| {
+        let mut name = String::new();
+        for word in text.to_snake_case().split('_') {
+            // `1.2` and `12` must not become one name.
+            if name.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
+                name.push('_');
+            }
+            name += &word.to_upper_camel_case();
+        }
+        name
+    })
 }
 
 /// `commit_message` for `commit-message`. Modules are named alike.
@@ -47,7 +57,13 @@ pub fn field_name(text: &str) -> String {
 
 /// `CPlusPlus` for `C++`: the signs that tell an enum's values apart are spelled out.
 pub fn variant_name(value: &str) -> String {
-    type_name(&value.replace('+', " plus ").replace('#', " sharp "))
+    let spelled = value.replace('+', " plus ").replace('#', " sharp ");
+    let sign = |is_there: bool| if is_there { " minus " } else { "" };
+    type_name(&format!(
+        "{}{spelled}{}",
+        sign(value.starts_with('-')),
+        sign(value.len() > 1 && value.ends_with('-'))
+    ))
 }
 
 fn identifier(text: &str, case: fn(&str) -> String) -> String {

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::included::Cache;
-use super::report::{Report, either};
+use super::report::{Report, near_or_all};
 use super::text::{Unreadable, read_file, unix_lines};
 use super::walk::shown;
-use super::{Diagnostic, Entry, Lint, Options, claude, closest, frontmatter, toml_command};
+use super::{Diagnostic, Entry, Lint, Options, claude, frontmatter, toml_command};
 use crate::contract::Validators;
 use crate::spec::{CommandSet, Keyword, RESERVED_NAMES, Spec};
 
@@ -42,12 +42,8 @@ impl<'a> Reader<'a> {
         let names = || Lint::ALL.iter().map(|lint| lint.word());
         let unknown = options.allow.iter().filter(|name| Lint::from_word(name).is_none());
         let diagnostics = unknown.map(|name| {
-            let help = match closest(name, names()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("expected {}", either(names())),
-            };
             Diagnostic::error(shown(folder), format!("unknown warning `{name}` in `allow`"))
-                .with_help(help)
+                .with_help(near_or_all(name, names()))
         });
         Self {
             base,
@@ -60,6 +56,11 @@ impl<'a> Reader<'a> {
             files: BTreeSet::new(),
             diagnostics: diagnostics.collect(),
         }
+    }
+
+    /// A catalog has no command line, and skips a file only for what is surely wrong.
+    pub(super) fn is_catalog(&self) -> bool {
+        self.reach.is_some()
     }
 
     /// The folder's parent, from the base.
@@ -99,7 +100,7 @@ impl<'a> Reader<'a> {
         let mut report = Report::new(path, &text);
         let mut spec = match frontmatter::split(&mut report) {
             Some(parts) => {
-                if self.reach.is_none() {
+                if !self.is_catalog() {
                     check_reserved(name, parts.is_toml, &mut report);
                 }
                 let read = if parts.is_toml { toml_command::read } else { claude::read };

@@ -27,8 +27,8 @@ impl Problem {
 
     /// Replaces the help if one of `known` is nearly `name`.
     pub fn suggest<'a>(&mut self, name: &str, known: impl IntoIterator<Item = &'a str>) {
-        if let Some(near) = (!self.muted).then(|| closest(name, known)).flatten() {
-            self.help(format!("did you mean `{near}`?"));
+        if let Some(help) = (!self.muted).then(|| did_you_mean(name, known)).flatten() {
+            self.help(help);
         }
     }
 }
@@ -122,15 +122,20 @@ impl<'a> Report<'a> {
     }
 }
 
-/// The one of `known` that `name` is most likely a slip for.
-pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+/// A help for the unknown `name`: the one of `known` that it is near, or else all of them.
+pub fn near_or_all<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    did_you_mean(name, known.clone()).unwrap_or_else(|| format!("expected {}", either(known)))
+}
+
+/// Names the one of `known` that `name` is most likely a slip for.
+pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let near = |known: &'a str| Some((slips(name, known, (known.len() / 3).min(3))?, known));
-    known.into_iter().filter_map(near).min().map(|(_, known)| known)
+    known.into_iter().filter_map(near).min().map(|(_, known)| format!("did you mean `{known}`?"))
 }
 
 /// The edits from `name` to `known`, in any letter case, if they are at most `most`.
 pub(super) fn slips(name: &str, known: &str, most: usize) -> Option<usize> {
-    const LONG_NAME: usize = 128;
+    const LONG_NAME: usize = 48;
     if name.len() > LONG_NAME || name.len().abs_diff(known.len()) > most {
         return None;
     }

@@ -9,7 +9,9 @@ use super::names::Namespace;
 use super::report::{Report, Span, brief};
 use super::table::At;
 use crate::Text;
-use crate::json::{Json, array_index, minify, pointer_tokens};
+use crate::json::{Json, array_index, minify, pointer_tokens, unescape_reference};
+
+const MOST_REFERENCES: usize = 1000;
 
 /// A valid schema that refers to no other file.
 pub(super) struct Schema {
@@ -29,7 +31,7 @@ impl Reader<'_> {
         name: &At<String>,
         report: &mut Report<'_>,
     ) -> Option<Rc<Schema>> {
-        let path = normal(&self.scope_root().join(SCHEMA.path(name)));
+        let path = normal_path(&self.scope_root().join(SCHEMA.path(name)));
         if !self.cache.schemas.contains_key(&path) {
             let file = self.json_file(&path, name, report)?;
             if cfg!(not(feature = "schema")) {
@@ -40,7 +42,11 @@ impl Reader<'_> {
             }
             let schema = self.bundle(&path, name, report).and_then(|json| {
                 let text = if json == file.json { minify(&file.text) } else { json.to_string() };
-                let invalid = self.validators.violations(&text, &serde_json::Value::Null).err();
+                let invalid = match text.matches("\"$ref\"").count() {
+                    // The validator follows a chain of them by recursion.
+                    ..=MOST_REFERENCES => self.validators.compile(&text).err(),
+                    _ => Some(format!("it has more than {MOST_REFERENCES} references")),
+                };
                 self.in_file(&path, &file.text, |inner| {
                     if let Some(why) = invalid {
                         inner.error(
@@ -70,12 +76,22 @@ impl Reader<'_> {
                 names.claim(name.clone());
             }
             let own_id = json.get("$id").and_then(Json::as_str).map(str::to_owned);
+            let mut inner_ids = Vec::new();
+            json.subschemas_mut()
+                .into_iter()
+                .for_each(|inner| each_string(inner, "$id", &mut |id| inner_ids.push(id.clone())));
             let mut refused = Vec::new();
-            each_reference(&mut json, &mut |reference| {
+            each_string(&mut json, "$ref", &mut |reference| {
                 let (target, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+                if inner_ids.iter().any(|id| id == target) {
+                    return;
+                }
                 let is_own = target.is_empty() || own_id.as_deref() == Some(target);
-                let target_path =
-                    if is_own { path.clone() } else { normal(&path.with_file_name(target)) };
+                let target_path = if is_own {
+                    path.clone()
+                } else {
+                    normal_path(&path.with_file_name(unescape_reference(target)))
+                };
                 if !is_own && (target.contains(':') || self.leaves_scope(&target_path)) {
                     return refused.push(reference.clone());
                 }
@@ -123,8 +139,8 @@ impl Reader<'_> {
     }
 
     fn leaves_scope(&self, path: &Path) -> bool {
-        let below = normal(&self.base.join(path))
-            .strip_prefix(normal(&self.base.join(self.scope_root())))
+        let below = normal_path(&self.base.join(path))
+            .strip_prefix(normal_path(&self.base.join(self.scope_root())))
             .map(Path::to_owned);
         below.map_or(true, |below| below.starts_with("..") || below.has_root())
             || self.is_outside(path)
@@ -132,7 +148,7 @@ impl Reader<'_> {
 }
 
 /// `path` without the `.` and `..` that can be taken out.
-fn normal(path: &Path) -> PathBuf {
+pub fn normal_path(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {
@@ -144,16 +160,17 @@ fn normal(path: &Path) -> PathBuf {
     normal
 }
 
-fn each_reference(schema: &mut Json, visit: &mut impl FnMut(&mut String)) {
+/// Visits the string under `keyword` in `schema` and in each schema within it.
+fn each_string(schema: &mut Json, keyword: &str, visit: &mut impl FnMut(&mut String)) {
     if let Json::Object(entries) = schema {
         for (key, value) in entries {
-            if let ("$ref", Json::String(reference)) = (key.as_str(), value) {
-                visit(reference);
+            if let (true, Json::String(text)) = (key == keyword, value) {
+                visit(text);
             }
         }
     }
     for inner in schema.subschemas_mut() {
-        each_reference(inner, visit);
+        each_string(inner, keyword, visit);
     }
 }
 

@@ -7,7 +7,7 @@ use std::ops::Deref;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::report::{Problem, Report, Span, brief, either};
+use super::report::{Problem, Report, Span, brief, near_or_all};
 use crate::json::Json;
 use crate::spec::Keyword;
 
@@ -87,8 +87,7 @@ impl<'n, 'r, 't> Node<'n, 'r, 't> {
     pub fn unknown_key(self, known: &[&str]) {
         self.report
             .error(self.key, format!("unknown key `{}`", brief(self.name)))
-            .help(format!("expected {}", either(known.iter().copied())))
-            .suggest(self.name, known.iter().copied());
+            .help(near_or_all(self.name, known.iter().copied()));
     }
 }
 
@@ -224,8 +223,7 @@ impl<K: Keyword> FromToml for K {
         let words = || K::ALL.iter().map(|it| it.word());
         K::from_word(&word).or_else(|| {
             node.error(format!("unknown {} `{}`", node.name, brief(&word)))
-                .help(format!("expected {}", either(words())))
-                .suggest(&word, words());
+                .help(near_or_all(&word, words()));
             None
         })
     }

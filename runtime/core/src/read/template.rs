@@ -40,6 +40,8 @@ pub(super) enum EnvAccess {
 pub(super) struct Names {
     /// Whether they are a command's, with `input`, `args.`, `partials.` and `schemas.`.
     pub in_command: bool,
+    /// Whether `[args]` may be what an unknown key was meant to be, so that no use is blamed.
+    pub lacks_args: bool,
     /// By their full spelling, such as `args.language`.
     pub args: HashMap<String, Slot>,
     /// Partials and schemas by their full spelling.
@@ -270,6 +272,9 @@ impl<'t> Checker<'_, '_, 't> {
     fn unknown(&mut self, tag: &Tag<'_>, name: &str) {
         const KINDS: [(&str, &str); 3] =
             [("args", "argument"), ("partials", "partial"), ("schemas", "schema")];
+        if self.names.lacks_args && name.starts_with("args.") {
+            return self.report.fail();
+        }
         let names = std::mem::take(self.names);
         let declared = || names.args.keys().chain(names.texts.keys()).map(String::as_str);
         let kind = name

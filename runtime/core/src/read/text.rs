@@ -49,8 +49,20 @@ pub(super) fn read_file(path: &Path) -> Result<String, Unreadable> {
     }
     match decode(bytes, None) {
         // NULs are valid UTF-8, but they mean UTF-16 without a BOM, or no text at all.
-        (text, false) if !text.contains('\0') => Ok(unix_lines(text)),
-        _ => refuse("is not text in UTF-8, or in UTF-16 with a BOM"),
+        (text, false) if text.contains('\0') => {
+            refuse("has NUL bytes; save it as UTF-8, or as UTF-16 with a BOM")
+        }
+        (text, false) => Ok(unix_lines(text)),
+        (text, true) => {
+            let line = text
+                .split(char::REPLACEMENT_CHARACTER)
+                .next()
+                .unwrap_or_default()
+                .matches('\n')
+                .count()
+                + 1;
+            refuse(&format!("is not text in UTF-8, or in UTF-16 with a BOM (see its line {line})"))
+        }
     }
 }
 

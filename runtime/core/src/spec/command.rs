@@ -43,10 +43,17 @@ impl Spec {
         self.name.replace('/', ":")
     }
 
-    /// The name of its MCP tool and prompt, such as `git_review`.
+    /// The name of its MCP tool and prompt, such as `git_review`. Clients take only ASCII there.
     pub fn mcp_name(&self) -> String {
-        let unfit = |c: char| !(c.is_alphanumeric() || matches!(c, '-' | '.'));
-        self.name.replace(unfit, "_")
+        let mut name = String::with_capacity(self.name.len());
+        for c in self.name.chars() {
+            match c {
+                _ if c.is_ascii_alphanumeric() || matches!(c, '-' | '.') => name.push(c),
+                _ if c.is_ascii() => name.push('_'),
+                _ => name += &format!("u{:x}", u32::from(c)),
+            }
+        }
+        name
     }
 }
 

@@ -6,7 +6,7 @@ use crate::read::report::Span;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Context<'a> {
     Prose,
-    /// Between backticks.
+    /// Between backticks, or in an indented block.
     Inline,
     /// In a fence, which opens with this language.
     Fence(&'a str),
@@ -23,7 +23,10 @@ impl<'a> Code<'a> {
     pub fn find(text: &'a str, body: Span) -> Self {
         let mut code = Self { regions: Vec::new(), has_shell: false };
         let mut open: Option<(usize, &str, &str)> = None;
+        let mut may_be_block = true;
         for (span, line) in lines(text, body.clone()) {
+            let is_indented = may_be_block && (line.starts_with("    ") || line.starts_with('\t'));
+            may_be_block = is_indented || line.trim().is_empty();
             match (open, fence(line)) {
                 (Some((start, opening, language)), Some((marks, "")))
                     if marks.starts_with(opening) =>
@@ -35,6 +38,9 @@ impl<'a> Code<'a> {
                 (None, Some((marks, language))) => {
                     code.has_shell |= language.starts_with('!');
                     open = Some((span.start, marks, language));
+                }
+                (None, None) if is_indented && !line.contains('`') => {
+                    code.regions.push((span, Context::Inline))
                 }
                 (None, None) => code.add_inline(line, span.start),
             }
@@ -68,7 +74,9 @@ impl<'a> Code<'a> {
 
 /// The marks and the language of a line that opens or closes a fence.
 fn fence(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim();
+    // A fence can stand in a quotation or open an item of a list.
+    let line =
+        line.trim().trim_start_matches(|c: char| c.is_ascii_digit() || ">-*+.) ".contains(c));
     let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
     let (marks, language) = line.split_at(line.len() - line.trim_start_matches(mark).len());
     (marks.len() >= 3 && !language.contains('`')).then(|| (marks, language.trim()))

@@ -5,16 +5,16 @@ use std::collections::HashSet;
 use super::body::{Body, Dollar, Meaning};
 use super::code::Context;
 use crate::Text;
-use crate::read::report::{MOST_ERRORS, Problem, Report, Span, brief, slips};
+use crate::read::report::{Problem, Report, Span, brief, slips};
 use crate::read::syntax::{Token, tokens};
 use crate::read::{Lint, Reader};
 
 pub(super) fn check(body: &Body<'_>, names: &[Text], reader: &Reader<'_>, report: &mut Report<'_>) {
     if !reader.options.allows(Lint::NearMiss) {
         // A catalog's files are not the programmer's to mend, so there a guess must not skip them.
-        let flag: Flag = match reader.reach {
-            Some(_) => |report, span, message| report.warn(Lint::NearMiss, span, message),
-            None => |report, span, message| report.deny(Lint::NearMiss, span, message),
+        let flag: Flag = match reader.is_catalog() {
+            true => |report, span, message| report.warn(Lint::NearMiss, span, message),
+            false => |report, span, message| report.deny(Lint::NearMiss, span, message),
         };
         near_misses(body, names, flag, report);
         forgotten_frontmatter(body, flag, report);
@@ -25,6 +25,9 @@ pub(super) fn check(body: &Body<'_>, names: &[Text], reader: &Reader<'_>, report
 type Flag = for<'a, 'r> fn(&'a mut Report<'r>, Span, String) -> &'a mut Problem;
 
 fn near_misses(body: &Body<'_>, names: &[Text], flag: Flag, report: &mut Report<'_>) {
+    const MOST_NAMES: usize = 16;
+    const SHELL: [&str; 10] =
+        ["EDITOR", "HOME", "HOST", "LANG", "PATH", "PORT", "PWD", "SHELL", "TERM", "USER"];
     let name = |dollar: &Dollar| &body.text[dollar.span.start + 1..dollar.span.end];
     let used: HashSet<_> =
         body.dollars.iter().filter_map(|it| name(it).split('[').next()).collect();
@@ -33,9 +36,12 @@ fn near_misses(body: &Body<'_>, names: &[Text], flag: Flag, report: &mut Report<
         .into_iter()
         .chain(declared)
         .filter(|it| !used.contains(it))
-        .take(MOST_ERRORS)
+        .take(MOST_NAMES)
         .collect();
-    let unknown = body.dollars.iter().filter(|it| it.meaning == Meaning::Unknown);
+    let is_deliberate =
+        |it: &Dollar| SHELL.contains(&name(it)) || body.text[..it.span.start].ends_with('\\');
+    let unknown =
+        body.dollars.iter().filter(|it| it.meaning == Meaning::Unknown && !is_deliberate(it));
     for dollar in unknown.filter(|it| body.code.at(it.span.start) == Context::Prose) {
         let is_near =
             |known: &&&str| slips(name(dollar), known, (known.len() / 4).min(2)).is_some();
@@ -75,14 +81,20 @@ fn numbers(body: &Body<'_>, one_based: bool, report: &mut Report<'_>) {
         body.dollars.iter().filter(|it| matches!(it.meaning, Meaning::Number(_)) && !it.is_escaped)
     };
     let written = |dollar: &Dollar| &body.text[dollar.span.clone()];
-    let is_price =
-        |dollar: &Dollar| looks_like_price(written(dollar), &body.text[dollar.span.end..]);
+    // Nobody takes a late word alone, so `$5` is a price unless an earlier one is used too.
+    let takes_early_word = body.dollars.iter().any(|it| {
+        matches!(it.meaning, Meaning::Number(..2) | Meaning::Index(_) | Meaning::Name(_))
+    });
     let is_fenced = |dollar: &Dollar| matches!(body.code.at(dollar.span.start), Context::Fence(_));
+    let is_price = |dollar: &Dollar| {
+        looks_like_price(written(dollar), &body.text[dollar.span.end..])
+            || !(takes_early_word || is_fenced(dollar) || is_in_awk(body, dollar))
+    };
     let is_meant =
         |dollar: &&Dollar| !is_price(dollar) && !is_fenced(dollar) && !is_in_awk(body, dollar);
     let meant: HashSet<_> = numbers().filter(is_meant).map(written).collect();
 
-    let counts_from_zero = numbers().any(|it| written(it) == "$0");
+    let counts_from_zero = meant.contains("$0");
     if let Some(first) =
         numbers().filter(is_meant).find(|it| written(it) == "$1" && !one_based && !counts_from_zero)
     {

@@ -10,7 +10,7 @@ use super::frontmatter::Parts;
 use super::report::{Report, brief, slips};
 use super::table::table_schema;
 use super::{Lint, Reader};
-use crate::json::Json;
+use crate::json::{Json, last_of_each};
 use crate::spec::{Claude, Generation, Input, InputMode, Keyword, Settings, Spec};
 use crate::{List, Shared, Text};
 use yaml::Field;
@@ -49,16 +49,24 @@ pub(super) fn schema() -> Json {
 }
 
 pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'_>) -> Spec {
-    let fields = yaml::read(parts.frontmatter.clone(), reader.reach.is_some(), report);
+    let fields = yaml::read(parts.frontmatter.clone(), reader.is_catalog(), report);
     let get = |key: Key| fields.iter().rfind(|field| field.name == key.word());
     let text = |key: Key| get(key).and_then(Field::text);
 
-    let names = get(Key::Arguments).map(|field| names(field, report)).unwrap_or_default();
+    let word = |key: Key| {
+        get(key)
+            .and_then(|field| field.value.as_ref()?.as_str())
+            .map(Text::from)
+            .filter(|it| !it.is_empty())
+            .or_else(|| text(key))
+    };
+
+    let names = get(Key::Arguments).map(names).unwrap_or_default();
     let body = body::scan(report.text, parts.body.clone(), &names, reader.options.one_based);
     lints::check(&body, &names, reader, report);
     let (template, usage) = body.into_template();
     let claude = Claude {
-        hint: get(Key::Hint).and_then(Field::as_written),
+        hint: text(Key::Hint),
         names,
         allowed_tools: tools::read(get(Key::AllowedTools), report),
         disallowed_tools: tools::read(get(Key::DisallowedTools), report),
@@ -66,8 +74,8 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
         ..usage
     };
     let settings = Settings {
-        model: text(Key::Model).filter(|model| &**model != "inherit"),
-        generation: Generation { effort: text(Key::Effort), ..Generation::EMPTY },
+        model: word(Key::Model).filter(|model| &**model != "inherit"),
+        generation: Generation { effort: word(Key::Effort), ..Generation::EMPTY },
         ..Settings::EMPTY
     };
     Spec {
@@ -88,43 +96,46 @@ fn first_line(body: &str) -> Text {
     line.chars().take(MOST_CHARACTERS).collect::<String>().into()
 }
 
-fn names(field: &Field<'_>, report: &mut Report<'_>) -> List<Text> {
+fn names(field: &Field<'_>) -> List<Text> {
     // People also write a list of tables with a `name`, or a table with a key for each name.
-    fn name_of(item: &Json) -> Option<String> {
+    let name_of = |item: &Json| {
         let first_key = || item.entries().first().map(|(key, _)| key.clone());
-        yaml::scalar(item.get("name").unwrap_or(item)).or_else(first_key)
-    }
-    let names: Option<Vec<String>> = match &field.value {
-        Json::Null => Some(Vec::new()),
-        Json::Array(items) => items.iter().map(name_of).collect(),
-        Json::Object(entries) => Some(entries.iter().map(|(name, _)| name.clone()).collect()),
-        words => yaml::scalar(words).map(|words| {
-            let words = words.split(|c: char| c.is_whitespace() || c == ',');
-            words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
-        }),
+        yaml::scalar(item.get("name").unwrap_or(item)).or_else(first_key).unwrap_or_default()
     };
-    if names.is_none() {
-        report
-            .error(field.span.clone(), "`arguments` must be a list of names, or words in a string");
-    }
-    names.iter().flatten().map(|name| name.trim().trim_start_matches('$').into()).collect()
+    let listed = || field.lines().filter_map(|line| line.strip_prefix("- "));
+    let names: Vec<String> = match &field.value {
+        Some(Json::Array(items)) => items.iter().map(name_of).collect(),
+        Some(Json::Object(entries)) => entries.iter().map(|(name, _)| name.clone()).collect(),
+        None if listed().next().is_some() => listed()
+            .filter_map(|item| Some(item.trim_start_matches("name:").split(':').next()?.to_owned()))
+            .collect(),
+        _ => {
+            let words = field.text().unwrap_or_default();
+            words
+                .split([' ', '\n', ','])
+                .filter(|word| !word.is_empty())
+                .map(str::to_owned)
+                .collect()
+        }
+    };
+    names
+        .iter()
+        .map(|name| name.trim_matches(['$', '[', ']', '<', '>', '"', '\'', ' ']).into())
+        .collect()
 }
 
 /// The keys that are not applied, as data.
 fn extra(fields: &[Field<'_>], report: &mut Report<'_>) -> List<(Text, Text)> {
-    let mut seen = std::collections::HashSet::new();
-    let mut others: Vec<_> = fields
-        .iter()
-        .rev()
-        .filter(|it| Key::from_word(&it.name).is_none() && seen.insert(&it.name))
-        .collect();
-    others.reverse();
+    let others =
+        last_of_each(fields.iter().filter(|it| Key::from_word(&it.name).is_none()), |it| &it.name);
     for Field { name, value, key, .. } in &others {
         let known = Key::ALL.iter().map(|key| key.word());
         // Other tools that share these files have a key `mode`, which is no slip for `model`.
         let mut near = known
             .filter(|known| name != "mode" && slips(name, known, 1 + known.len() / 10).is_some());
-        if name == "agent" || (name == "context" && value.as_str() == Some("fork")) {
+        if name == "agent"
+            || (name == "context" && value.as_ref().and_then(Json::as_str) == Some("fork"))
+        {
             report
                 .warn(Lint::UnsupportedKey, key.clone(), format!("`{name}` is not applied"))
                 .help("Claude Code runs this command in a subagent; here it is an ordinary prompt");
@@ -140,6 +151,6 @@ fn extra(fields: &[Field<'_>], report: &mut Report<'_>) -> List<(Text, Text)> {
     }
     others
         .into_iter()
-        .map(|field| (field.name.as_str().into(), field.value.to_string().into()))
+        .map(|field| (field.name.as_str().into(), field.data().to_string().into()))
         .collect()
 }

@@ -1,4 +1,4 @@
-//! Tool rules, such as `Bash(gh issue view *)`.
+//! Tool rules, such as `Bash(gh issue view *)`. A rule that is misread can grant too much.
 
 use super::yaml::{Field, scalar};
 use crate::List;
@@ -8,58 +8,87 @@ use crate::spec::ToolRule;
 
 pub(super) fn read(field: Option<&Field<'_>>, report: &mut Report<'_>) -> List<ToolRule> {
     let Some(field) = field else { return List::default() };
-    let texts = match &field.value {
-        Json::Null => Some(Vec::new()),
-        Json::Array(items) => {
-            items.iter().filter(|item| **item != Json::Null).map(item_text).collect()
-        }
-        value => scalar(value).map(|text| vec![text]),
-    };
-    // In `[Bash(a, b)]`, YAML splits at the comma; joining the items mends that.
-    let rules = match texts {
-        Some(texts) => split(&texts.join(", ")),
-        None => Err(format!("`{}` must be a list of rules, or rules in a string", field.name)),
-    };
+    // YAML takes the `#` in `Bash(gh issue view #*)` for a comment, and that cuts the rule short.
+    let from_yaml = field.value.as_ref().map(|value| split(&flatten(value)));
+    let rules = from_yaml.and_then(Result::ok).map_or_else(|| from_lines(field), Ok);
     rules
         .map_err(|message| _ = report.error(field.span.clone(), message))
         .unwrap_or_default()
         .into()
 }
 
-/// To YAML, the item `Bash(git commit: *)` is a table.
-fn item_text(item: &Json) -> Option<String> {
-    match item.entries() {
-        [(key, value)] => Some(format!("{key}: {}", scalar(value)?)),
-        _ => scalar(item),
-    }
-}
-
-fn split(text: &str) -> Result<Vec<ToolRule>, String> {
-    // A list that YAML could not read comes with its brackets and quotes.
-    let text = match text.trim().strip_prefix('[') {
-        Some(list) => {
-            list.strip_suffix(']').ok_or("this list of tools has a `[` that is never closed")?
+/// The rules of any YAML value, as one text. In `[Bash(a, b)]`, YAML splits at the comma; joining
+/// the items mends that.
+fn flatten(value: &Json) -> String {
+    let entry = |(key, value): &(String, Json)| match value {
+        // To YAML, the item `Bash(git commit: *)` is a table.
+        _ if key.contains('(') => format!("{key}: {}", flatten(value)),
+        Json::Null | Json::Bool(true) => key.clone(),
+        Json::Bool(false) => String::new(),
+        Json::Array(patterns) => {
+            patterns.iter().map(|it| format!("{key}({})", flatten(it))).collect()
         }
-        None => text,
+        pattern => format!("{key}({})", flatten(pattern)),
     };
-    let mut depth = 0_usize;
-    let words = text.split(|c: char| {
-        depth = (depth + usize::from(c == '(')).saturating_sub(usize::from(c == ')'));
-        depth == 0 && (c == ',' || c.is_whitespace())
-    });
-    words
-        .map(|word| word.trim_matches(['"', '\'']))
-        .filter(|word| !word.is_empty())
-        .map(rule)
-        .collect()
+    match value {
+        Json::Array(items) => items.iter().map(flatten).collect::<Vec<_>>().join(", "),
+        Json::Object(entries) => entries.iter().map(entry).collect::<Vec<_>>().join(", "),
+        other => scalar(other).unwrap_or_default(),
+    }
 }
 
-fn rule(word: &str) -> Result<ToolRule, String> {
-    let Some((tool, rest)) = word.split_once('(') else {
-        return Ok(ToolRule { tool: word.into(), pattern: None });
-    };
-    match rest.rsplit_once(')').filter(|_| word.matches('(').count() <= word.matches(')').count()) {
-        Some((pattern, _)) => Ok(ToolRule { tool: tool.into(), pattern: Some(pattern.into()) }),
-        None => Err(format!("the tool rule `{}` has a `(` that is never closed", brief(word))),
+fn from_lines(field: &Field<'_>) -> Result<Vec<ToolRule>, String> {
+    let text = field
+        .lines()
+        .map(|line| line.strip_prefix("- ").unwrap_or(line))
+        .collect::<Vec<_>>()
+        .join("\n");
+    match text.strip_prefix('[').map(|list| list.rsplit_once(']')) {
+        Some(Some((inside, after))) => split(&format!("{inside} {after}")),
+        Some(None) => Err("this list of tools has a `[` that is never closed".to_owned()),
+        None => split(&text),
     }
+}
+
+fn split(mut text: &str) -> Result<Vec<ToolRule>, String> {
+    let is_separator = |c: char| c.is_whitespace() || ",;\"')".contains(c);
+    let mut rules = Vec::new();
+    loop {
+        text = text.trim_start_matches(is_separator);
+        if text.is_empty() {
+            return Ok(rules);
+        }
+        if text.starts_with('#') {
+            text = text.split_once('\n').map_or("", |(_, rest)| rest);
+            continue;
+        }
+        let (tool, rest) =
+            text.split_at(text.find(|c| c == '(' || is_separator(c)).unwrap_or(text.len()));
+        // With a space before its pattern, a rule must not turn into the whole tool.
+        let (pattern, rest) = match rest.trim_start_matches(' ').strip_prefix('(') {
+            Some(rest) => {
+                close(rest).map(|at| (Some(rest[..at].into()), &rest[at + 1..])).ok_or_else(
+                    || format!("the tool rule `{}` has a `(` that is never closed", brief(text)),
+                )?
+            }
+            None => (None, rest),
+        };
+        rules.extend((!tool.is_empty()).then(|| ToolRule { tool: tool.into(), pattern }));
+        text = rest;
+    }
+}
+
+/// Where the pattern that `text` starts with ends. A `(` alone in quotes does not count.
+fn close(text: &str) -> Option<usize> {
+    let is_quoted = |at: usize| {
+        ['"', '\''].into_iter().any(|it| text[..at].ends_with(it) && text[at + 1..].starts_with(it))
+    };
+    let mut depth = 1;
+    let mut parentheses =
+        text.match_indices(['(', ')']).filter(|&(at, it)| it == ")" || !is_quoted(at));
+    let end = parentheses.find(|&(_, it)| {
+        depth += if it == "(" { 1 } else { -1 };
+        depth == 0
+    });
+    end.map(|(at, _)| at)
 }

@@ -12,36 +12,59 @@ use crate::read::text::MOST_BYTES;
 /// A top-level key with its value.
 pub(super) struct Field<'a> {
     pub name: String,
-    pub value: Json,
+    /// `None` if it is not valid YAML.
+    pub value: Option<Json>,
     pub key: Span,
     /// All of its lines.
     pub span: Span,
-    /// What follows the colon on its first line.
-    written: &'a str,
+    /// All that follows its colon.
+    source: &'a str,
 }
 
 impl Field<'_> {
-    /// The value as one text, if it is not blank. What YAML takes for a list, such as `[issue]`, is
-    /// the text that was written.
+    /// The lines of the value as they are written, without their indents and comments.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        let later = self.source.lines().skip(1).filter(|line| !is_filler(line));
+        let lines = self.source.lines().take(1).chain(later);
+        lines.map(|line| without_comment(line).trim()).filter(|line| !line.is_empty())
+    }
+
+    /// The value as one text, if it is not blank. Only YAML's quotes and block strings are taken
+    /// for syntax, so `[issue]` is no list, `a: b` no table, and `#12` no comment.
     pub fn text(&self) -> Option<Text> {
-        let text = match &self.value {
-            Json::Null => return None,
-            Json::String(text) => text.clone(),
-            Json::Array(items) if self.written.is_empty() => items
-                .iter()
-                .map(|item| scalar(item).unwrap_or_else(|| item.to_string()))
-                .collect::<Vec<_>>()
-                .join(" "),
-            value if self.written.is_empty() => value.to_string(),
-            _ => self.written.to_owned(),
+        let text = match (&self.value, self.lines().next()?) {
+            (Some(Json::String(text)), first)
+                if first.starts_with(['"', '\'', '|', '>', '*', '&']) =>
+            {
+                text.clone()
+            }
+            (_, "~" | "null") => return None,
+            _ => {
+                let items = self.lines().map(|line| line.strip_prefix("- ").map_or(line, unquoted));
+                unquoted(&items.collect::<Vec<_>>().join(" ")).to_owned()
+            }
         };
         Some(text.trim()).filter(|text| !text.is_empty()).map(Text::from)
     }
 
-    /// As `text`, but a `#` in an unquoted value starts no comment.
-    pub fn as_written(&self) -> Option<Text> {
-        let is_plain = !self.written.starts_with(['"', '\'', '|', '>']);
-        if is_plain && self.written.contains('#') { Some(self.written.into()) } else { self.text() }
+    /// The value as data, or else as text.
+    pub fn data(&self) -> Json {
+        self.value.clone().unwrap_or_else(|| self.text().as_ref().into())
+    }
+
+    /// Whether a bracket or a quote carries the value on into a line that is not indented.
+    fn is_open(&self) -> bool {
+        let source = self.source.trim();
+        [('[', ']'), ('{', '}'), ('"', '"'), ('\'', '\'')].into_iter().any(|(open, close)| {
+            source.strip_prefix(open).is_some_and(|rest| !rest.ends_with(close))
+        })
+    }
+
+    /// Whether all that keeps it from being YAML is the text on its lines, and not their structure.
+    fn is_repairable(&self) -> bool {
+        let opens_nothing = |line: &str| !line.ends_with(['[', '{']);
+        let starts_on_its_own_line = self.source.lines().next().is_some_and(is_filler);
+        !starts_on_its_own_line || self.lines().last().is_some_and(opens_nothing)
     }
 }
 
@@ -53,28 +76,53 @@ pub(super) fn scalar(json: &Json) -> Option<String> {
     }
 }
 
+/// A comment is a `#` between spaces, outside brackets and quotes.
+fn without_comment(line: &str) -> &str {
+    let (mut depth, mut is_quoted) = (0_usize, false);
+    for (at, c) in line.char_indices() {
+        match c {
+            '"' => is_quoted = !is_quoted,
+            '(' | '[' | '<' => depth += 1,
+            ')' | ']' | '>' => depth = depth.saturating_sub(1),
+            ' ' | '\t' if depth == 0 && !is_quoted && line[at + 1..].starts_with("# ") => {
+                return &line[..at];
+            }
+            _ => {}
+        }
+    }
+    line
+}
+
+/// Without the quotes around all of it, which a bad escape or an inner quote kept YAML from taking.
+fn unquoted(text: &str) -> &str {
+    // In `"a" or "b"`, the first inner quote ends a word; in `"say "a""`, it starts one.
+    let encloses = |inside: &&str, quote| {
+        inside.split_once(quote).is_none_or(|(before, _)| before.ends_with(' '))
+    };
+    let inside = |quote| {
+        text.strip_prefix(quote)?.strip_suffix(quote).filter(|inside| encloses(inside, quote))
+    };
+    inside('"').or(inside('\'')).unwrap_or(text)
+}
+
 /// The fields in the order of the file, repeated keys too.
 pub(super) fn read<'a>(
     span: Span,
     tell_of_repairs: bool,
     report: &mut Report<'a>,
 ) -> Vec<Field<'a>> {
+    const BUDGET: usize = 4 * MOST_BYTES as usize;
     let text = report.text;
     let (mut fields, stray) = outline(text, span.clone());
-    let mut budget = 4 * MOST_BYTES as usize;
-    match parse(&text[span.clone()], budget) {
+    match parse(&text[span.clone()], BUDGET) {
         Ok(Json::Null) => return Vec::new(),
         Ok(Json::Object(entries)) => {
-            let places: HashMap<_, _> = fields.iter().map(|field| (&field.name, field)).collect();
-            let place = |(name, value): (String, Json)| match places.get(&name) {
-                Some(at) => Field {
-                    name,
-                    value,
-                    key: at.key.clone(),
-                    span: at.span.clone(),
-                    written: at.written,
-                },
-                None => Field { name, value, key: span.clone(), span: span.clone(), written: "" },
+            let places: HashMap<_, _> =
+                fields.iter().map(|it| (&*it.name, (&it.key, &it.span, it.source))).collect();
+            let place = |(name, value): (String, Json)| {
+                let (key, span, source) =
+                    places.get(&*name).copied().unwrap_or((&span, &span, "\"\""));
+                Field { value: Some(value), key: key.clone(), span: span.clone(), source, name }
             };
             return entries.into_iter().map(place).collect();
         }
@@ -90,34 +138,23 @@ pub(super) fn read<'a>(
             .error(line, "this line of the frontmatter is not `key: value`")
             .help("frontmatter is YAML, or TOML if its first line is `key = value`");
     }
-    budget /= fields.len().max(1);
+    let share = BUDGET / fields.len().max(1);
     for field in &mut fields {
         let lines = &text[field.span.clone()];
-        match parse(lines, budget.max(64 * lines.len())) {
+        match parse(lines, share.max(64 * lines.len())) {
             Ok(Json::Object(mut entries)) if entries.len() == 1 => {
-                field.value = entries.remove(0).1
+                field.value = entries.pop().map(|(_, it)| it)
             }
-            Err(Fault::Syntax(why)) if field.written.is_empty() => match list_items(lines) {
-                Some(items) => field.value = items,
-                None => {
-                    _ = report.error(
-                        field.key.clone(),
-                        format!("the value of `{}` is not valid YAML: {why}", brief(&field.name)),
-                    )
-                }
-            },
-            _ => {
-                let later = lines.lines().skip(1).filter(|line| !is_filler(line)).map(str::trim);
-                let folded: Vec<_> = [field.written].into_iter().chain(later).collect();
-                field.value = unquoted(&folded.join(" ")).into();
-                if tell_of_repairs {
-                    report.warn(
-                        Lint::RepairedYaml,
-                        field.span.clone(),
-                        "this is not valid YAML, and was read as text",
-                    );
-                }
+            Err(Fault::Syntax(why)) if !field.is_repairable() => {
+                let message =
+                    format!("the value of `{}` is not valid YAML: {why}", brief(&field.name));
+                report.error(field.key.clone(), message);
             }
+            _ if tell_of_repairs => {
+                let message = "this is not valid YAML, and was read as text";
+                report.warn(Lint::RepairedYaml, field.span.clone(), message);
+            }
+            _ => {}
         }
     }
     fields
@@ -126,40 +163,25 @@ pub(super) fn read<'a>(
 /// The top-level keys by the look of their lines, and the first line that belongs to none.
 fn outline(text: &str, span: Span) -> (Vec<Field<'_>>, Option<Span>) {
     let (mut fields, mut stray) = (Vec::<Field<'_>>::new(), None);
-    let mut top_level = None;
+    let (mut top_level, mut source_start) = (None, 0);
     for (span, line) in lines(text, span).filter(|(_, line)| !is_filler(line)) {
         let indent = line.len() - line.trim_start().len();
         let is_top_level = indent <= *top_level.get_or_insert(indent);
         let line = &line[indent..];
         match (yaml_key(line).filter(|_| is_top_level), fields.last_mut()) {
-            (Some((key, written)), _) => {
+            (Some((key, source)), _) => {
                 let name = key.trim_matches(['"', '\'']).to_owned();
                 let key = span.start + indent..span.start + indent + key.len();
-                fields.push(Field { name, value: Json::Null, key, span, written });
+                source_start = span.end - source.len();
+                fields.push(Field { name, value: None, key, span, source });
             }
-            (None, Some(field)) if !is_top_level || line.starts_with(['-', ']', '}']) => {
-                field.span.end = span.end
+            (None, Some(field)) if !is_top_level || line.starts_with('-') || field.is_open() => {
+                (field.span.end, field.source) = (span.end, &text[source_start..span.end]);
             }
             (None, _) => stray = stray.or(Some(span)),
         }
     }
     (fields, stray)
-}
-
-/// A list whose items are one line each, whatever they hold.
-fn list_items(lines: &str) -> Option<Json> {
-    let items = lines.lines().skip(1).filter(|line| !is_filler(line));
-    items.map(|line| line.trim().strip_prefix("- ").map(|item| unquoted(item.trim()))).collect()
-}
-
-/// Without quotes around all of it, which a bad escape or an inner quote kept YAML from taking.
-fn unquoted(text: &str) -> &str {
-    let inside = |quote| {
-        text.strip_prefix(quote)?
-            .strip_suffix(quote)
-            .filter(|it| !it.contains(&format!("{quote} {quote}")))
-    };
-    inside('"').or(inside('\'')).unwrap_or(text)
 }
 
 enum Fault {
@@ -169,14 +191,9 @@ enum Fault {
 
 fn parse(yaml: &str, budget: usize) -> Result<Json, Fault> {
     // The scanner's time grows with the square of the nesting, before any limit of its own applies.
-    const MOST_LEVELS: usize = 128;
-    let mut depth = 0_usize;
-    for byte in yaml.bytes() {
-        depth = (depth + usize::from(matches!(byte, b'[' | b'{')))
-            .saturating_sub(usize::from(matches!(byte, b']' | b'}')));
-        if depth > MOST_LEVELS {
-            return Err(Fault::Limit);
-        }
+    const MOST_BRACKETS: usize = 2048;
+    if yaml.matches(['[', '{']).count() > MOST_BRACKETS {
+        return Err(Fault::Limit);
     }
     if yaml.lines().all(is_filler) {
         return Ok(Json::Null);

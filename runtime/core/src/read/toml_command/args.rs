@@ -79,6 +79,22 @@ pub(super) fn read(declared: &Declared, names: &mut Names, report: &mut Report<'
     args.into()
 }
 
+/// The arguments that TOML which does not parse seems to declare, each as an enum. The generator
+/// then has stand-ins for their types.
+pub(super) fn guess(toml: &str) -> List<Arg> {
+    let names =
+        toml.split("args.").skip(1).filter_map(|rest| rest.split(|c| !is_name_character(c)).next());
+    let names: std::collections::BTreeSet<_> = names.collect();
+    names
+        .into_iter()
+        .map(|name| Arg { name: name.into(), kind: ArgKind::Enum(List::default()), ..Arg::EMPTY })
+        .collect()
+}
+
+fn is_name_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '-'
+}
+
 pub(super) fn warn_of_unused(declared: &Declared, names: &Names, report: &mut Report<'_>) {
     for (name, table) in Named::readable(declared) {
         let slot = &names.args[&format!("args.{name}")];
@@ -101,8 +117,8 @@ fn check_name<'a>(
     report: &mut Report<'_>,
 ) {
     let key = table.key.clone();
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    if name.is_empty() || name.starts_with('-') || !name.chars().all(is_allowed) {
+
+    if name.is_empty() || name.starts_with('-') || !name.chars().all(is_name_character) {
         report
             .error(key, format!("`{}` cannot be an argument's name", brief(name)))
             .help("use ASCII letters, digits, `_` and `-`, and do not start with `-`");

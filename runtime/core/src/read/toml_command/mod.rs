@@ -60,17 +60,33 @@ table! {
 
 pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'_>) -> Spec {
     let Some(file) = table::parse::<CommandFile>(parts.frontmatter.clone(), report) else {
-        return Spec::EMPTY;
+        return Spec { args: args::guess(&report.text[parts.frontmatter.clone()]), ..Spec::EMPTY };
     };
     let may_read_env = reader.reach.is_none_or(|reach| reach.env);
     let env_access = if may_read_env { EnvAccess::Allowed } else { EnvAccess::Forbidden };
-    let mut names = Names { in_command: true, env_access, ..Names::default() };
+    let mut names = Names {
+        in_command: true,
+        lacks_args: !file.is_whole && file.args.is_none(),
+        env_access,
+        ..Names::default()
+    };
     let args = args::read(&file.args, &mut names, report);
     let partials =
         include(PARTIAL, &file.partials, &mut names, |name| reader.partial(name, report));
-    let schemas =
-        include(SCHEMA, &file.schemas, &mut names, |name| reader.schema_text(name, report));
     let output = output::read(file.output.as_ref(), reader, report);
+    // The output schema has the files that it refers to merged in, which the model needs too.
+    let merged = |name: &At<String>| {
+        let own = file
+            .output
+            .as_ref()?
+            .schema
+            .as_ref()
+            .filter(|own| SCHEMA.path(own) == SCHEMA.path(name));
+        own.and(output.as_ref().ok()?.schema.clone())
+    };
+    let schemas = include(SCHEMA, &file.schemas, &mut names, |name| {
+        merged(name).or_else(|| reader.schema_text(name, report))
+    });
 
     let errors = report.errors();
     let lead = lead(&file, &output, reader, &mut names, report);

@@ -76,8 +76,12 @@ fn a_bad_row_is_reported_by_number_and_stops_no_other() {
 
 #[test]
 fn a_set_up_that_fails_every_row_stops_early() {
-    for (status, most) in [(401, 4), (400, 24)] {
-        let server = Server::answering([Response::status(status, "no")]);
+    for (status, most) in [(401, 4), (404, 4), (400, 54), (503, 72)] {
+        let server = Server::answering([Response::Whole(
+            status,
+            "retry-after-ms: 1\r\n".into(),
+            "no".into(),
+        )]);
         let stderr =
             batch(&with_rows(500), &server, "").run().fails(3, "the batch stops here").stderr;
         assert!(
@@ -206,4 +210,38 @@ fn a_hundred_thousand_rows_survive_kills_in_little_memory() {
             && rows.iter().all(|(row, line)| line["output"] == format!("A 1 text {row}"))
     );
     assert!(server.requests() <= ROWS + KILLS * JOBS && server.connections() <= (KILLS + 1) * JOBS);
+}
+
+#[test]
+fn a_row_that_the_server_refuses_stops_no_other_in_any_run() {
+    let server =
+        Server::new(|request| match request.text().rsplit(' ').next().unwrap().parse().unwrap() {
+            2 => Response::status(404, ""),
+            3..80 => Response::status(400, "The text holds an API key"),
+            _ => Response::chat("ok"),
+        });
+    let folder = with_rows(81);
+    (0..2).for_each(|_| {
+        _ = batch(&folder, &server, "--output out --jobs 1").run().fails(3, "78 failed")
+    });
+}
+
+#[test]
+fn bad_bytes_fail_their_row_unless_the_command_is_lossy() {
+    let server = Server::echo();
+    let run = |args| {
+        Program::quill(args).args("--batch -").against(&server).pipe(b"{\"input\": \"caf\xe9\"}")
+    };
+    run("summarize --encoding utf-8").fails(1, "row 1: it is not text");
+    assert!(run("summarize --encoding latin1").ok().contains("café"));
+    assert!(run("commit-message").ok().contains("caf\u{fffd}"));
+}
+
+#[test]
+fn a_batch_that_must_stop_does_not_wait_for_its_pipe() {
+    let server = Server::answering([Response::status(401, "")]);
+    let mut child = Program::quill("summarize --batch -").against(&server).spawn();
+    std::io::Write::write_all(child.stdin.as_mut().unwrap(), b"{\"input\": \"a\"}\n").unwrap();
+    wait_until("it has ended", || child.try_wait().unwrap().is_some());
+    assert_eq!(child.wait().unwrap().code(), Some(3));
 }

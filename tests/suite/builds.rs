@@ -94,7 +94,7 @@ fn main() {
     let _: &str = Good.render("x").text();
     let _ = Broken0 { tone: prompts::Broken0Tone::Dry }.render("x").text();
     let _ = Commands::DeepBroken1(deep::Broken1::new(deep::Broken1Tone::Dry));
-    let _ = prompts::Broken2.render();
+    let _: prompts::Broken2Output = prompts::Broken2::new(prompts::Broken2Tone::Dry).render();
 }
 == commands/good.md
 Good
@@ -103,7 +103,7 @@ Good
     let typo = "---\nargs.tone = { type = 'enum', values = ['dry'], required = true }\n---\n{{ args.tnoe }}";
     for number in 0..30 {
         let (folder, text) =
-            [("", typo), ("deep/", typo), ("", "---\nx = \n---\nBody")][number % 3];
+            [("", typo), ("deep/", typo), ("", "---\n[args.tone]\ntype = \n---\nBody")][number % 3];
         scratch.write(format!("commands/{folder}broken{number}.md"), text);
     }
     let stderr = scratch.cargo("build").fails(101, "due to 30 previous errors").stderr;
@@ -202,4 +202,42 @@ fn no_feature_changes_the_users_own_json() {
             && !tree.contains("preserve_order")
             && !tree.contains("arbitrary_precision")
     );
+}
+
+#[test]
+fn names_and_types_say_what_the_files_do() {
+    let files = r##"
+== src/main.rs
+include_commands::include_commands!("commands");
+fn main() {
+    assert_eq!([RateV::Minus1, RateV::_1, RateV::_1_5, RateV::AMinus, RateV::A].map(RateV::as_str), ["-1", "1", "1.5", "A-", "A"]);
+    assert_eq!(Named::new("x", "y").render().text(), "x");
+    let _ = (_1, _1_1Plan, _11Plan, 배포);
+    let client = include_commands::Client::new(&COMMANDS).backend(|_: &include_commands::Request| Ok(r#"{"b": 1, "page": {}}"#.into()));
+    let answer = client.send(&Rate::new(RateV::A).render()).unwrap().output;
+    assert_eq!((answer.other["b"].as_i64(), answer.page), (Some(1), Some(RatePageItem { n: None })));
+}
+== commands/rate.md
+---
+args.v = { type = 'enum', values = ['-1', '1', '1.5', 'A-', 'A!', 'A'], required = true }
+output = { format = 'json', schema = 's' }
+---
+{{ args.v }}
+== schemas/s.json
+{
+  "properties": { "page": { "$ref": "#/$defs/Page%20Item" } },
+  "allOf": [{ "if": true, "then": { "properties": { "b": { "$ref": "https://example.com/n" } } } }],
+  "$defs": { "Page Item": { "properties": { "n": { "type": "string" } } }, "n": { "$id": "https://example.com/n" } }
+}
+== commands/named.md
+---
+arguments: $1 배포
+---
+$0
+"##;
+    let scratch = Scratch::new("names", &["default"], files);
+    ["1", "1-1-plan", "11-plan", "배포"]
+        .into_iter()
+        .for_each(|name| _ = scratch.write(format!("commands/{name}.md"), "x"));
+    scratch.build().run().ok();
 }

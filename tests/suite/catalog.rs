@@ -183,3 +183,15 @@ fn the_example_host_shows_a_menu_and_expands() {
     );
     assert!(!session("").contains("/good"));
 }
+
+#[test]
+fn a_broken_managed_command_is_not_replaced_by_a_projects() {
+    let root = Folder::new(
+        "== managed/deploy.md\n---\ndisallowed-tools: Bash(\n---\nx\n== .claude/commands/deploy.md\nMine",
+    );
+    let catalog = Catalog::builder()
+        .managed(root.join("managed"))
+        .project(&*root, &*root, Trust::Trusted)
+        .build();
+    assert_eq!((message(&catalog, "/deploy"), catalog.diagnostics().len()), (None, 1));
+}

@@ -101,6 +101,8 @@ fn a_hint_stays_as_it_is_written() {
         "*.rs",
         "@file",
         "\"a\" \"b\"",
+        "\"[a]\" or \"[b]\"",
+        "[issue # or url]",
         "12",
     ] {
         assert_eq!(spec(&format!("argument-hint: {hint}")).1.hint.as_deref(), Some(hint));
@@ -110,6 +112,10 @@ fn a_hint_stays_as_it_is_written() {
         ("'[a]'", Some("[a]")),
         ("", None),
         (">\n  a\n  b", Some("a b")),
+        ("\n  [--clean | --all]", Some("[--clean | --all]")),
+        ("[a,\n  b]", Some("[a, b]")),
+        ("\n  [a] [b]", Some("[a] [b]")),
+        ("\n  - <a>\n  - \"[b]\"", Some("<a> [b]")),
     ] {
         assert_eq!(spec(&format!("argument-hint: {written}")).1.hint.as_deref(), hint);
     }
@@ -125,6 +131,10 @@ fn a_description_is_read_from_yaml_that_is_not_valid() {
         ("description: a: b\n  and more\nargument-hint: [a] [b]", "a: b and more"),
         ("description: |\n  One\n  Two\nargument-hint: [a] [b]", "One\nTwo"),
         ("description: [WIP] later", "[WIP] later"),
+        ("description:\n  Review. Triggers on: a,\n  b: c", "Review. Triggers on: a, b: c"),
+        ("description: Fix #123 soon # a comment", "Fix #123 soon"),
+        ("description: \"one\ntwo\"\nargument-hint: [a] [b]", "one two"),
+        ("description: x\nhandoffs:\n  - label: Next: plan\n    agent: plan", "x"),
         ("# only a comment", "First line"),
         ("description:", "First line"),
     ];
@@ -140,6 +150,12 @@ fn tool_rules_are_read_however_they_are_listed() {
     let spellings = [
         "Bash(git add: a, b), Read",
         "Bash(git add: a, b) Read",
+        "Bash(git add: a, b);Read",
+        "Bash (git add: a, b), Read # never Write",
+        "Bash(git add: a, b), Read #Write",
+        "\n  Bash(git add: a, b),\n  Read",
+        "\n  - Bash:\n      - \"git add: a, b\"\n  - Read",
+        "[\n\"Bash(git add: a, b)\",\n\"Read\"\n]\nargument-hint: [a] [b]",
         "[Bash(git add: a, b), Read]",
         "[\"Bash(git add: a, b)\", 'Read']",
         "\"Bash(git add: a, b)\", \"Read\"",
@@ -176,7 +192,11 @@ fn a_rule_at_the_top_is_no_frontmatter() {
 
 #[test]
 fn each_warning_is_given_only_where_it_is_worth_reading() {
-    let cases: [(&str, &[Lint]); 10] = [
+    let cases: [(&str, &[Lint]); 14] = [
+        ("It costs $5 a seat. $ARGUMENTS", &[Lint::DollarInText]),
+        ("Fix $1\n```sh\necho $0\n```", &[Lint::OneBased, Lint::DollarInText]),
+        ("- ```ps\n  $arguments\n  ```\n\n    $argument\n\n\\$ARGUMENT", &[]),
+        ("---\narguments: path\n---\nAdd $0 to $PATH", &[]),
         ("Fix $1", &[Lint::OneBased]),
         ("Fix $0 and $1", &[]),
         ("Fix \\$1", &[]),
@@ -202,4 +222,24 @@ fn one_based_counts_numbers_from_one_and_indices_from_zero() {
         .build();
     assert_eq!(catalog.expand("/x a b").unwrap().unwrap().message, "$0 a b a");
     assert_eq!(catalog.diagnostics(), []);
+}
+
+#[test]
+fn a_pattern_keeps_a_hash_and_a_quoted_parenthesis() {
+    for rule in ["Bash(gh issue view #*)", "Bash(grep \"(\" *)", "Bash(echo $(date))"] {
+        let rules = spec(&format!("disallowed-tools: {rule}, Write")).1.disallowed_tools;
+        assert_eq!(rules.iter().map(ToString::to_string).collect::<Vec<_>>(), [rule, "Write"]);
+    }
+}
+
+#[test]
+fn names_are_read_however_they_are_listed() {
+    for written in
+        ["[a] [b]", "<a> <b>", "[a, b]", "\n  - name: a\n    description: x: y\n  - name: b"]
+    {
+        assert_eq!(
+            format!("{:?}", spec(&format!("arguments: {written}")).1.names),
+            r#"["a", "b"]"#
+        );
+    }
 }

@@ -95,3 +95,9 @@ fn a_broken_contract_prints_nothing() {
     answer("", Response::chat("<think>never ends")).fails(4, "empty");
     answer("", Response::finished("hal", "length")).fails(4, "cut off");
 }
+
+#[test]
+fn a_prompt_that_comes_out_blank_is_not_sent() {
+    let folder = Folder::new("== commands/x.md\n---\n[args.a]\n---\n{{#if args.a}}x{{/if}}");
+    Program::of(&folder, "x --dry-run").run().fails(1, "the prompt is blank");
+}

@@ -108,6 +108,11 @@ fn a_refusal_a_filter_and_a_cut_off_or_empty_answer_break_the_contract() {
     let cases = [
         (Response::status(200, refusal), ContractError::Refused("I cannot".into())),
         (Response::finished("par", "content_filter"), ContractError::Filtered),
+        (Response::finished("par", "SAFETY"), ContractError::Filtered),
+        (
+            Response::status(200, json!({ "choices": [{ "finish_reason": "content_filter" }] })),
+            ContractError::Filtered,
+        ),
         (Response::finished("par", "length"), ContractError::Truncated),
         (Response::finished("", "tool_calls"), ContractError::Unfinished("tool_calls".into())),
         (Response::chat(" <think>only</think>\n"), ContractError::Empty),
@@ -162,7 +167,7 @@ fn the_fallback_gets_one_try_but_not_for_a_refused_key_or_a_broken_contract() {
         assert!(send(&Server::answering([Response::status(401, "")]).url).is_err());
         assert!(send(&Server::answering([Response::chat("")]).url).is_err());
         assert_eq!(spare.requests(), 2);
-        assert_fails(send(&closed), Kind::Status(500), "cannot connect");
+        assert_fails(send(&closed), Kind::Unreachable, "its fallback failed too");
         assert_eq!(spare.requests(), 3);
         assert!(!spare.received()[0].headers.contains_key("authorization"));
         assert_fails(
@@ -341,7 +346,7 @@ fn a_canary_appears_in_no_output() {
         match request.number % 5 {
             0 => Response::status(401, json!({ "error": { "message": echo } })),
             1 => Response::Whole(500, "retry-after-ms: 1\r\n".into(), echo),
-            2 => Response::status(200, echo),
+            2 => Response::status(200, echo.replace("Team ", "").replace(";v=1", "")),
             3 => Response::status(
                 200,
                 json!({ "model": echo, "choices": [{ "message": { "refusal": echo } }] }),
@@ -350,7 +355,7 @@ fn a_canary_appears_in_no_output() {
         }
     });
     let backend =
-        openai(&server.url) + "api_key_env = 'KEY'\nheaders.X-Team = 'Team {{ env.TEAM }}'";
+        openai(&server.url) + "api_key_env = 'KEY'\nheaders.X-Team = 'Team {{ env.TEAM }};v=1'";
     let folder = Folder::new(&format!(
         "== commands/x.md\nHi\n== backends/main.toml\n{backend}\n== bad/backends/b.toml\nheaders.Authorization = {KEY}"
     ));
@@ -387,4 +392,31 @@ fn a_canary_appears_in_no_output() {
     }
     assert!(output.contains("[hidden]") && output.contains("has a line break"));
     assert!(!output.contains("canary"), "{output}");
+}
+
+#[test]
+fn a_refusal_that_comes_before_a_large_request_is_read_is_heard() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/v1", listener.local_addr().unwrap());
+    let spare = Server::echo();
+    let set = set(
+        &openai(&url),
+        "fallback = 'spare/s'",
+        &format!("== backends/spare.toml\n{}", openai(&spare.url)),
+    );
+    std::thread::spawn(move || {
+        for mut socket in listener.incoming().flatten().take(6) {
+            use std::io::{Read, Write};
+            socket.read_exact(&mut [0; 64]).unwrap();
+            socket.write_all(b"HTTP/1.1 401 No\r\ncontent-length: 2\r\n\r\nno").unwrap();
+        }
+    });
+    let prompt = crate::fixture::Translate::new("x").render("a".repeat(8 << 20));
+    let [blocking, other] = BOTH.map(|driver| match driver.send(&set, &prompt) {
+        Err(Error::Backend(error)) => Some(error.kind),
+        _ => None,
+    });
+    assert_eq!(blocking, Some(Kind::Unauthorized(401)));
+    assert!(matches!(other, Some(Kind::Unauthorized(401) | Kind::Interrupted)), "{other:?}");
+    assert_eq!(spare.requests(), 0);
 }

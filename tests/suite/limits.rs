@@ -84,6 +84,7 @@ fn hostile_text_costs_no_more_than_its_size() {
         (format!("---\nsystem = '{}'\n---\nx", many("{{x}}")), "more errors"),
         (format!("---\na: {}\n---\nx", many("[")), "nests too deeply"),
         (format!("---\na = {}\n---\nx", many("[")), "invalid TOML"),
+        (format!("---\na: {}\n---\nx", many("[\"]\",")), "nests too deeply"),
         (format!("---\na: &a {}\nb: [{}]\n---\nx", many("x"), "*a,".repeat(50_000)), "too large"),
     ];
     for (text, words) in refused {
@@ -123,4 +124,23 @@ fn main() -> std::process::ExitCode {
     let run = |args| capped(&["-s 1024"], scratch.path()).args(args).run().ok();
     assert_eq!(run("c999 --a hello --print"), "hello\n");
     assert!(run("--help").contains("c999") && run("config completions bash").contains("c999"));
+}
+
+#[test]
+fn a_schema_can_have_1000_references_of_any_shape() {
+    let folder = with_file("---\noutput = { format = 'json', schema = 's' }\n---\nx");
+    let check = |count: usize, link: fn(String) -> String| {
+        let links = (1..count).map(|at| {
+            format!(r#""d{at}": {},"#, link(format!(r##"{{"$ref": "#/$defs/d{}"}}"##, at - 1)))
+        });
+        let schema = format!(
+            r##"{{"$ref": "#/$defs/d{}", "$defs": {{{} "d0": {{"type": "string"}}}}}}"##,
+            count - 1,
+            links.collect::<String>()
+        );
+        tool(folder.write("schemas/s.json", schema), "check").run()
+    };
+    check(1000, |reference| reference).ok();
+    check(40, |reference| format!(r#"{{"anyOf": [{reference}, {reference}]}}"#)).ok();
+    check(1001, |reference| reference).fails(2, "more than 1000 references");
 }

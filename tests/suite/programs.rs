@@ -78,10 +78,10 @@ fn a_program_that_started_is_neither_retried_nor_replaced() {
 }
 
 /// A backend that ignores Ctrl-C, and a function that tells whether it runs.
-fn stubborn(folder: &Folder) -> (String, impl Fn() -> bool) {
+fn stubborn(folder: &Folder, sleep: &str) -> (String, impl Fn() -> bool) {
     let file = folder.join("pid");
     let backend =
-        script(&format!("trap \"\" INT; echo $$ > {}; exec sleep 120", file.display()), "");
+        script(&format!("trap \"\" INT; {}", sleep.replace("FILE", file.to_str().unwrap())), "");
     let is_running = move || {
         let pid = std::fs::read_to_string(&file).unwrap_or_default();
         let state = Program::new("ps").args("-o stat= -p").arg(pid.trim()).run().stdout;
@@ -91,12 +91,16 @@ fn stubborn(folder: &Folder) -> (String, impl Fn() -> bool) {
 }
 
 #[test]
-fn ctrl_c_ends_the_run_and_its_program() {
+fn ctrl_c_ends_the_run_and_all_that_its_program_started() {
     let folder = Folder::new("== commands/x.md\nx");
-    let (backend, is_running) = stubborn(&folder);
-    let mut child =
-        Program::of(folder.write("backends/agent.toml", backend), "x --no-input --model agent/m")
-            .spawn();
+    let (backend, is_running) = stubborn(&folder, "sleep 120 & echo $! > FILE; wait");
+    let mut child = Program::new("env")
+        .dir(folder.write("backends/agent.toml", backend))
+        // A test run in the background of a script inherits an ignored Ctrl-C.
+        .arg("--default-signal=INT")
+        .arg(include_commands_tests::built("include-commands"))
+        .args("run commands x --no-input --model agent/m")
+        .spawn();
     wait_until("the program runs", &is_running);
     Program::new("sh").arg("-c").arg(format!("kill -INT {}", child.id())).run().ok();
     assert_eq!(child.wait().unwrap().signal(), Some(2));
@@ -106,7 +110,7 @@ fn ctrl_c_ends_the_run_and_its_program() {
 #[test]
 fn dropping_a_future_ends_its_program() {
     let folder = Folder::new("");
-    let (backend, is_running) = stubborn(&folder);
+    let (backend, is_running) = stubborn(&folder, "echo $$ > FILE; exec sleep 120");
     let (client, runtime) = (
         AsyncClient::new(&set(&backend, "", "")).ignore_env(),
         tokio::runtime::Runtime::new().unwrap(),

@@ -31,18 +31,26 @@ fn builds_and_runs(folder: &Folder, name: &str) {
 }
 
 #[test]
-#[ignore = "builds every crate twice more"]
+#[ignore = "builds every crate once more"]
 fn a_program_builds_from_the_packages() {
+    // Cargo's own verification builds each package apart. This builds them once, as a user would.
     cargo(
         repository(),
-        &["package", "--workspace", "--allow-dirty", "--config", "net.offline=false"],
+        &[
+            "package",
+            "--workspace",
+            "--allow-dirty",
+            "--no-verify",
+            "--config",
+            "net.offline=false",
+        ],
     )
     .ok();
     let home = Folder::new("");
     let version = env!("CARGO_PKG_VERSION");
     let mut manifest = format!(
         "[package]\nname = 'packaged'\nedition = '2024'\n[dependencies]\ninclude-commands = '{version}'\n\
-         [build-dependencies]\ninclude-commands-build = '{version}'\n[profile.dev]\ndebug = false\n[patch.crates-io]\n"
+         [build-dependencies]\ninclude-commands-build = '{version}'\n[profile.dev]\ndebug = false\n[workspace]\nmembers = ['tool']\n[patch.crates-io]\n"
     );
     for package in PACKAGES {
         Program::new("tar")
@@ -57,9 +65,20 @@ fn a_program_builds_from_the_packages() {
                 .iter()
                 .all(|file| unpacked.join(file).is_file())
         );
-        manifest += &format!("{package} = {{ path = '{}' }}\n", unpacked.display());
+        if !package.ends_with("cli") {
+            manifest += &format!("{package} = {{ path = '{}' }}\n", unpacked.display());
+        }
     }
-    builds_and_runs(new_crate(&home, "packaged", "").write("Cargo.toml", manifest), "packaged");
+    let folder = new_crate(&home, "packaged", "");
+    folder
+        .write("Cargo.toml", manifest)
+        .copy(&home.join(format!("include-commands-cli-{version}")), "tool");
+    // Under its own name, it would replace the program that other tests run.
+    let tool = folder
+        .text("tool/Cargo.toml")
+        .replace("name = \"include-commands\"", "name = \"packaged-tool\"");
+    cargo(folder.write("tool/Cargo.toml", tool), &["build", "--workspace"]).ok();
+    builds_and_runs(&folder, "packaged");
 }
 
 #[test]

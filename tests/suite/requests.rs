@@ -185,6 +185,12 @@ fn anthropic_is_sent_only_the_part_of_a_schema_that_it_takes() {
         Value::Null
     );
     assert_eq!(sent(json!({ "type": "array", "items": { "$ref": "#" } })), Value::Null);
+    assert_eq!(
+        sent(
+            json!({ "allOf": [closed(json!({ "type": "string" })), { "type": "object", "properties": {} }] })
+        ),
+        Value::Null
+    );
 }
 
 #[test]

@@ -109,3 +109,12 @@ fn new_never_overwrites() {
     assert_eq!(Program::tool(&home.join("fresh"), "check").run().ok(), "1 command, 0 warnings\n");
     assert!(!home.join("x").exists());
 }
+
+#[test]
+fn new_keeps_the_paths_by_which_commands_name_their_partials() {
+    let home = Folder::new(
+        "== prompts/x.md\n---\npartials.p = 'prompts/parts/p.txt'\n---\n{{ partials.p }}\n== prompts/parts/p.txt\nP",
+    );
+    Program::tool(&home, "new copy --from ./prompts/../prompts").run().ok();
+    assert_eq!(Program::of(&home.join("copy"), "x --print").run().ok(), "P\n\n");
+}

@@ -18,7 +18,7 @@ fn the_macro_the_builder_and_the_reader_agree() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut read = read_folder(root, Path::new("fixture/commands"), &Options::default()).set;
     read.package = COMMANDS.package.clone();
-    assert_eq!(read.commands.len(), 22);
+    assert_eq!(read.commands.len(), 23);
     assert_eq!(COMMANDS, read);
     assert_eq!(built::COMMANDS, read);
 }

@@ -34,9 +34,10 @@ pub(super) fn summary(spec: Option<&Spec>, node: Option<&Node<'_>>, longest_name
             .collect::<Vec<_>>()
             .join(", ")
     };
-    let text = spec.map_or_else(names, |spec| {
-        spec.description.split_whitespace().take(room).collect::<Vec<_>>().join(" ")
-    });
+    let text = spec.map_or_else(
+        || format!("Commands: {}", names()),
+        |spec| spec.description.split_whitespace().take(room).collect::<Vec<_>>().join(" "),
+    );
     let mut line = harmless(&text).chars().take(room + 1).collect::<String>();
     if width(&line) > room {
         while width(&line) >= room || line.ends_with([' ', ',']) {

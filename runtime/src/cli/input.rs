@@ -3,17 +3,15 @@
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
-use std::sync::mpsc;
-use std::time::Duration;
 
 use include_commands_core::Upload;
-use include_commands_core::read::text::decode;
+use include_commands_core::read::text::{Encoding, decode};
 use include_commands_core::spec::{Input, Spec};
 
 use super::options::Options;
 use crate::Error;
 
-pub(super) const MOST_BYTES: u64 = 64 << 20;
+pub(super) const MOST_BYTES: u64 = crate::send::MOST_BYTES as u64;
 
 pub(super) fn too_large(what: &str) -> Error {
     Error::Input(format!("{what} is larger than the limit of 64 MiB"))
@@ -27,7 +25,7 @@ pub(super) fn text(file: Option<&Path>, spec: &Spec, options: &Options) -> Resul
     }
     match named(file) {
         Some(path) => file_text(path, spec.input, options),
-        None => to_text(stdin(options)?, "standard input", spec.input, options),
+        None => to_text(stdin(options)?, "standard input", spec.input, options.encoding),
     }
 }
 
@@ -41,7 +39,7 @@ pub(super) fn upload(file: Option<&Path>, options: &Options) -> Result<Upload, E
 }
 
 pub(super) fn file_text(path: &Path, input: Input, options: &Options) -> Result<String, Error> {
-    to_text(file_bytes(path)?, &quoted(path), input, options)
+    to_text(file_bytes(path)?, &quoted(path), input, options.encoding)
 }
 
 /// `file`, unless it is `-`.
@@ -66,29 +64,36 @@ fn file_bytes(path: &Path) -> Result<Vec<u8>, Error> {
 }
 
 fn stdin(options: &Options) -> Result<Vec<u8>, Error> {
+    capped(open_stdin(options), 0, "standard input")
+}
+
+/// Standard input, once it has something to give. Until then, a person gets a hint.
+pub(super) fn open_stdin(options: &Options) -> Box<dyn Read + Send> {
+    let (level, stdin) = (options.level, io::stdin());
     if options.no_input {
-        return Ok(Vec::new());
+        return Box::new(io::empty());
     }
-    let (level, mut stdin) = (options.level, io::stdin().lock());
     if stdin.is_terminal() {
-        level.hint(format!(
-            "type the input, and end it with {}",
-            if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" }
-        ));
-    } else {
-        let (_waiting, silence) = mpsc::channel::<()>();
-        std::thread::spawn(move || {
-            if silence.recv_timeout(Duration::from_secs(2)) == Err(mpsc::RecvTimeoutError::Timeout)
-            {
-                level.hint(
-                    "waiting for standard input; close it, or pass `--no-input` if none is to come",
-                );
-            }
-        });
-        // A failure here is met again below.
-        let _ = io::BufRead::fill_buf(&mut stdin);
+        let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+        level.hint(format!("type the input, and end it with {end}"));
+    } else if stays_silent(&stdin) {
+        level.hint("waiting for standard input; pass `--no-input` if none is to come");
     }
-    capped(stdin, 0, "standard input")
+    Box::new(stdin)
+}
+
+#[cfg(unix)]
+fn stays_silent(stdin: &io::Stdin) -> bool {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    poll(&mut [PollFd::new(stdin, PollFlags::IN)], Some(&Timespec { tv_sec: 2, tv_nsec: 0 }))
+        == Ok(0)
+}
+
+#[cfg(not(unix))]
+fn stays_silent(_: &io::Stdin) -> bool {
+    let (tell, told) = std::sync::mpsc::channel();
+    std::thread::spawn(move || tell.send(io::BufRead::fill_buf(&mut io::stdin().lock()).is_ok()));
+    told.recv_timeout(std::time::Duration::from_secs(2)).is_err()
 }
 
 fn capped(from: impl Read, expected: u64, what: &str) -> Result<Vec<u8>, Error> {
@@ -99,14 +104,18 @@ fn capped(from: impl Read, expected: u64, what: &str) -> Result<Vec<u8>, Error> 
     if bytes.len() as u64 > MOST_BYTES { Err(too_large(what)) } else { Ok(bytes) }
 }
 
-fn to_text(bytes: Vec<u8>, what: &str, input: Input, options: &Options) -> Result<String, Error> {
-    let (text, replaced) = decode(bytes, options.encoding);
+pub(super) fn to_text(
+    bytes: Vec<u8>,
+    what: &str,
+    input: Input,
+    encoding: Option<&'static Encoding>,
+) -> Result<String, Error> {
+    let (text, replaced) = decode(bytes, encoding);
     // NULs are valid UTF-8, but they mean UTF-16 without a BOM, or no text at all.
-    if input.lossy || !(replaced || (options.encoding.is_none() && text.contains('\0'))) {
+    if input.lossy || !(replaced || (encoding.is_none() && text.contains('\0'))) {
         return Ok(text);
     }
-    let expected =
-        options.encoding.map_or("UTF-8, or in UTF-16 with a BOM", |encoding| encoding.name());
+    let expected = encoding.map_or("UTF-8, or in UTF-16 with a BOM", |encoding| encoding.name());
     Err(Error::Input(format!(
         "{what} is not text in {expected}; `--encoding` names another, such as `windows-1252`"
     )))

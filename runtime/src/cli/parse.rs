@@ -52,7 +52,8 @@ impl Cli {
         Ok(Parsed::Builtin(name, matches, options))
     }
 
-    /// clap tells of `--` only if no flag is like the word, but for a Claude command that is no sign.
+    /// Says how to pass a word that starts with a dash. Taking any such word for a value would let
+    /// `--language --dry-run` send a request.
     fn with_tip(
         &self,
         mut error: clap::Error,
@@ -68,10 +69,17 @@ impl Cli {
                 .and_then(|it| Selection::read(&self.set, &it))
                 .is_ok_and(|it| it.spec.claude.is_some())
         };
-        if error.kind() == ErrorKind::UnknownArgument && is_claude() {
-            let tip = "words that start with '-' go after '--'";
-            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-        }
+        let is_dashed = error
+            .get(ContextKind::InvalidArg)
+            .is_some_and(|word| word.to_string().starts_with('-'));
+        let tip = match error.kind() == ErrorKind::UnknownArgument && is_dashed {
+            true if is_claude() => "words that start with '-' go after '--'",
+            true if error.get(ContextKind::SuggestedArg).is_none() => {
+                "a value that starts with '-' is written '--name=-value'"
+            }
+            _ => return error,
+        };
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         error
     }
 

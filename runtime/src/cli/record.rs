@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use include_commands_core::read::closest;
+use include_commands_core::read::did_you_mean;
 use include_commands_core::spec::{Arg, ArgKind, Spec};
 use include_commands_core::{Call, Place, Rendered, Shared, Value, Words};
 use serde_json::{Map, Value as Json};
@@ -51,7 +51,7 @@ impl Form<'_> {
                 .chain(self.other_keys.iter().copied())
         };
         if let Some(key) = record.keys().find(|key| known().all(|known| known != *key)) {
-            let help = closest(key, known()).map(|near| format!("; did you mean `{near}`?"));
+            let help = did_you_mean(key, known()).map(|help| format!("; {help}"));
             return Err(Error::Config(format!(
                 "unknown argument `{key}`{}",
                 help.unwrap_or_default()

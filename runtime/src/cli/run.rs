@@ -51,7 +51,7 @@ pub(super) fn route(client: &Client, spec: &Spec, options: &Options) -> Result<R
 
 fn show_request(prompt: &Rendered, target: &Target, options: &Options) -> Result<(), Stop> {
     let body = if target.backend.kind == BackendKind::Program {
-        let Launch { argv, stdin } = Launch::new(prompt, target);
+        let Launch { argv, stdin, .. } = Launch::new(prompt, target);
         Json::object([("command", argv.into_iter().collect()), ("stdin", stdin.into())])
             .to_string()
             .into()
@@ -98,16 +98,24 @@ fn send(client: &Client, prompt: &Rendered, route: &Route, options: &Options) ->
         return Err(stop);
     }
     let ended = if has_written { terminal::write("\n") } else { Ok(()) };
-    let Outcome { checked, model, usage, .. } = outcome?;
-    if has_written { ended } else { terminal::write(&(printed(checked) + "\n")) }?;
-    let tokens = usage
-        .map(|usage| format!(", {} tokens in, {} out", usage.input_tokens, usage.output_tokens));
-    let seconds = started.elapsed().as_secs_f64();
-    options.level.say(
-        Level::Info,
-        format_args!("{model} answered in {seconds:.2} s{}", tokens.unwrap_or_default()),
-    );
+    let outcome = outcome?;
+    let summary = summary(&outcome, started);
+    if has_written { ended } else { terminal::write(&(printed(outcome.checked) + "\n")) }?;
+    options.level.say(Level::Info, summary);
     Ok(())
+}
+
+/// The model, the time and the tokens.
+pub(super) fn summary(outcome: &Outcome, started: Instant) -> String {
+    let tokens = outcome
+        .usage
+        .map(|it| format!(", {} tokens in, {} out", it.input_tokens, it.output_tokens));
+    format!(
+        "{} answered in {:.2} s{}",
+        outcome.model,
+        started.elapsed().as_secs_f64(),
+        tokens.unwrap_or_default()
+    )
 }
 
 /// The whole answer, or the part at `extract`, where a string loses its quotes.

@@ -35,7 +35,7 @@ pub(super) fn exit_code(result: Result<(), Stop>) -> ExitCode {
             if error.use_stderr() { 2 } else { 0 }
         }
         Err(Stop::Failed(error)) => {
-            Level::Error.say(Level::Error, &error);
+            tell_error(&error);
             error.exit_code()
         }
     })
@@ -67,6 +67,10 @@ impl Level {
             labelled("hint", AnsiColor::Cyan, message);
         }
     }
+}
+
+pub(super) fn tell_error(message: impl Display) {
+    Level::Error.say(Level::Error, message);
 }
 
 fn labelled(label: &str, color: AnsiColor, message: impl Display) {
@@ -101,6 +105,14 @@ pub(super) fn write_line(text: &str) -> Result<(), Stop> {
     write(text).and_then(|()| write("\n"))
 }
 
+/// Clears the line of `bar` while `say` writes.
+pub(super) fn aside(bar: Option<&ProgressBar>, say: impl FnOnce()) {
+    match bar {
+        Some(bar) => bar.suspend(say),
+        None => say(),
+    }
+}
+
 /// Turns on standard error until it is dropped, if both streams are a terminal.
 pub(super) struct Spinner(Option<ProgressBar>);
 
@@ -117,12 +129,8 @@ impl Spinner {
         }))
     }
 
-    /// Clears its line while `say` writes.
     pub fn aside(&self, say: impl FnOnce()) {
-        match &self.0 {
-            Some(bar) => bar.suspend(say),
-            None => say(),
-        }
+        aside(self.0.as_ref(), say);
     }
 
     pub fn stop(&mut self) {

@@ -173,7 +173,7 @@ impl<'a> Tree<'a> {
         let children = node.iter().flat_map(|node| self.children(node)).map(Entry::from).collect();
         self.add_entries(command, children)
             .disable_help_subcommand(true)
-            .subcommand_negates_reqs(true)
+            .subcommand_negates_reqs(spec.is_some())
             .subcommand_required(spec.is_none())
             .arg_required_else_help(spec.is_none())
     }

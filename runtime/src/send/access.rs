@@ -65,6 +65,12 @@ impl Config {
             let value = if name == AUTHORIZATION { format!("Bearer {key}") } else { key };
             access.headers.insert(name, header_value(&value, "the key", backend)?);
         }
+        // A server can echo a token without the rest of the header or path that it stands in.
+        let origin = access.origin();
+        let values = backend.env.iter().filter_map(|name| self.var(name));
+        values
+            .filter(|it| !it.contains("://") && !origin.contains(it))
+            .for_each(|it| access.secrets.add_header(&it));
         for (name, template) in backend.headers.iter() {
             let value = self.fill(template, backend)?;
             access.secrets.add_header(&value);
@@ -170,7 +176,7 @@ impl Config {
     }
 
     /// Whether [`Self::fetched_key`] may block.
-    pub(super) fn fetches_key(&self, backend: &BackendSpec) -> bool {
+    pub fn fetches_key(&self, backend: &BackendSpec) -> bool {
         !backend.api_key_command.is_empty() && !self.api_keys.contains_key(&*backend.id)
     }
 

@@ -220,7 +220,7 @@ impl Client {
                     .map_err(|_| network::bad_proxy())?,
             )
             .tls_config(tls.build());
-        Ok(agents.entry(path).or_insert(config.build().new_agent()).clone())
+        Ok(agents.entry(path).or_insert(super::connector::agent(config.build())).clone())
     }
 
     /// Ends the calls of this client and its clones, for good.

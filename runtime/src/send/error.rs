@@ -42,6 +42,9 @@ pub enum BackendErrorKind {
     Tls,
     /// The connection ended before the answer did.
     Dropped,
+    /// The server closed the connection on a large request, and what it said is lost. As that may
+    /// be a refused key, no fallback is tried.
+    Interrupted,
     /// A time limit passed.
     TimedOut,
     /// The key was refused, with this status.

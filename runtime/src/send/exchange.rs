@@ -44,7 +44,9 @@ pub(crate) fn check_input(prompt: &Rendered) -> Result<(), Error> {
     if prompt.lacks_input() {
         return Err(Error::Input("the input is blank, so nothing was sent".to_owned()));
     }
-    if prompt.spec().claude.is_some() && prompt.text().trim_start().is_empty() {
+    let spec = prompt.spec();
+    let may_be_blank = spec.input.is_binary() || (spec.input.allow_empty && spec.claude.is_none());
+    if !may_be_blank && prompt.text().trim_start().is_empty() {
         return Err(Error::Input("the prompt is blank, so nothing was sent".to_owned()));
     }
     Ok(())
@@ -128,19 +130,11 @@ impl<'a> Exchange<'a> {
     }
 
     /// What to do after `error`.
-    pub fn after(&mut self, mut error: BackendError) -> Result<Next, Error> {
-        let target = &self.route.target;
-        let place = self.route.access.as_ref().map(|access| format!(" at {}", access.origin()));
-        error.message = format!(
-            "backend `{}`{}: {}",
-            target.backend.id,
-            place.unwrap_or_default(),
-            self.secrets().quote(&error.message)
-        );
+    pub fn after(&mut self, error: BackendError) -> Result<Next, Error> {
+        let (target, error) = (&self.route.target, self.explain(error));
         self.tries += 1;
-        if let Some(first) = &self.first_failure {
-            error.message = format!("{first}\nand its fallback failed too: {error}");
-            return Err(error.into());
+        if self.first_failure.is_some() {
+            return Err(self.without_fallback("failed too", &error.into()));
         }
         // What was shown cannot be taken back, and a program that ran may have changed things.
         let program_ran = self.route.access.is_none() && error.kind != Kind::Unreachable;
@@ -154,17 +148,19 @@ impl<'a> Exchange<'a> {
         if let Some(after) = retry::delay(&error, self.tries, target.backend.retries) {
             return Ok(Next::Retry { after, cause: error });
         }
-        let Some(name) = target.fallback.clone() else { return Err(error.into()) };
+        let Some(name) = target.fallback.clone().filter(|_| error.kind != Kind::Interrupted) else {
+            return Err(error.into());
+        };
         self.first_failure = Some(error);
         let target = self.config.target_named(name, self.prompt.spec());
         target
             .map(|target| Next::Fallback(target.into()))
-            .map_err(|why| self.without_fallback(&why))
+            .map_err(|why| self.without_fallback("cannot be used", &why))
     }
 
     /// Goes on with the fallback's route, and gives the warning for that.
     pub fn fall_back(&mut self, route: Result<Route, Error>) -> Result<&str, Error> {
-        let route = route.map_err(|why| self.without_fallback(&why))?;
+        let route = route.map_err(|why| self.without_fallback("cannot be used", &why))?;
         let cause = self.first_failure.as_ref().map(ToString::to_string).unwrap_or_default();
         self.warnings.push(format!(
             "`{}` failed, so `{}` is tried: {cause}",
@@ -174,10 +170,21 @@ impl<'a> Exchange<'a> {
         Ok(self.warnings.last().map_or("", String::as_str))
     }
 
-    fn without_fallback(&self, why: &Error) -> Error {
+    /// Says which backend failed, and hides what must not be shown.
+    fn explain(&self, error: BackendError) -> BackendError {
+        let place = self.route.access.as_ref().map(|access| format!(" at {}", access.origin()));
+        let (id, words) = (&self.route.target.backend.id, self.secrets().quote(&error.message));
+        BackendError {
+            message: format!("backend `{id}`{}: {words}", place.unwrap_or_default()),
+            ..error
+        }
+    }
+
+    /// The first model's failure, which stays the one that counts.
+    fn without_fallback(&self, what: &str, why: &Error) -> Error {
         match &self.first_failure {
             Some(first) => BackendError {
-                message: format!("{first}\nand its fallback cannot be used: {why}"),
+                message: format!("{first}\nand its fallback {what}: {why}"),
                 ..first.clone()
             }
             .into(),

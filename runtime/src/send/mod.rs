@@ -7,7 +7,10 @@ mod access;
 mod backend;
 #[cfg(feature = "client")]
 mod blocking;
+pub(crate) mod children;
 mod config;
+#[cfg(feature = "client")]
+mod connector;
 mod error;
 mod exchange;
 mod network;
@@ -34,6 +37,9 @@ pub(crate) use {
     access::Route, blocking::Event, config::Config, exchange::check_input, network::proxy_for,
     reply::Outcome, retry::LONGEST_WAIT, target::Target,
 };
+
+/// The most that an input or an answer can have.
+pub(crate) const MOST_BYTES: usize = 64 << 20;
 
 /// A panic on another thread leaves none of our state half changed, so poison is ignored.
 pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -18,6 +18,7 @@ use super::program::{Launch, Output};
 use super::reading::{Reading, redirect};
 use super::reply::Outcome;
 use super::target::Target;
+use super::wire::Body;
 use super::{Answer, BackendError, BackendErrorKind as Kind, Error, Reply, Request, lock};
 
 /// Sends prompts from a tokio runtime. Clones share their connections.
@@ -38,6 +39,10 @@ pub struct AsyncClient {
     given: Option<reqwest::Client>,
     own: Arc<Mutex<HashMap<Path, reqwest::Client>>>,
 }
+
+/// A request up to this size is written before a server can close on it. After a write that failed,
+/// reqwest does not read the response.
+const ONE_WRITE: usize = 64 << 10;
 
 type Show<'a> = &'a mut (dyn FnMut(&str) + Send);
 
@@ -145,13 +150,18 @@ impl AsyncClient {
         let connect_secs = exchange.route.target.backend.connect_secs;
         let fault = |error| fault(error, connect_secs);
         let client = self.client(Path::to(&access.url, connect_secs, &self.config))?;
+        let request = exchange.request(access).map(Body::into_bytes);
+        let is_large = request.body().len() > ONE_WRITE;
         // Wrapped, the body cannot be copied, and so no client can send it on after a 307.
-        let request = exchange
-            .request(access)
-            .map(|body| reqwest::Body::wrap(reqwest::Body::from(body.into_bytes())));
+        let request = request.map(|body| reqwest::Body::wrap(reqwest::Body::from(body)));
         let request = reqwest::Request::try_from(request).map_err(fault)?;
         let url = request.url().clone();
-        let mut response = client.execute(request).await.map_err(fault)?;
+        let mut response = client.execute(request).await.map_err(|error| match fault(error) {
+            error if is_large && error.kind == Kind::Dropped => {
+                BackendError { kind: Kind::Interrupted, ..error }
+            }
+            error => error,
+        })?;
         if *response.url() != url {
             return Err(redirect(response.url().as_str()));
         }
@@ -204,9 +214,10 @@ impl fmt::Debug for AsyncClient {
     }
 }
 
-/// reqwest has no getter for its policy, but its `Debug` names one that is not the default.
+/// reqwest has no getter for its policy, but its `Debug` names it. Should that change, every such client
+/// is refused, and a test fails.
 fn follows_redirects(client: &reqwest::Client) -> bool {
-    !format!("{client:?}").contains("redirect_policy")
+    !format!("{client:?}").contains("Policy(None)")
 }
 
 async fn try_program(exchange: &mut Exchange<'_>, show: Show<'_>) -> Result<Answer, BackendError> {

@@ -1,50 +1,29 @@
 //! Local programs: the backend type `program`, and `api_key_command`. No shell is involved.
 
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex, Weak, mpsc};
+use std::process::Command;
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use include_commands_core::spec::{BackendSpec, Keyword, Piece, Spec, Template, ToolRule};
 use include_commands_core::{Rendered, ValueRef};
 
+use super::children::{self, Running};
 use super::secrets::Secrets;
 use super::target::Target;
-use super::{BackendError, BackendErrorKind as Kind, Error, lock};
+use super::{BackendError, BackendErrorKind as Kind, Error};
 
 /// A program and all that it is given.
 pub(crate) struct Launch {
     pub argv: Vec<String>,
     pub stdin: String,
+    needs_terminal: bool,
 }
 
 pub(super) enum Output {
     Bytes(Vec<u8>),
     End(Result<(), BackendError>),
-}
-
-/// Dropping it ends the program.
-pub(super) struct Running(Arc<Mutex<Child>>);
-
-static RUNNING: Mutex<Vec<Weak<Mutex<Child>>>> = Mutex::new(Vec::new());
-
-/// Ends every program that is running. Until `exit` returns, no other starts, and no call learns of
-/// their ends.
-#[cfg(all(feature = "cli", unix))]
-pub(crate) fn end_all(exit: impl FnOnce()) {
-    let running = lock(&RUNNING);
-    let children: Vec<_> = running.iter().filter_map(Weak::upgrade).collect();
-    let mut held: Vec<_> = children.iter().map(|child| lock(child)).collect();
-    held.iter_mut().for_each(|child| _ = child.kill());
-    exit();
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let mut child = lock(&self.0);
-        let _ = child.kill().and_then(|()| child.wait());
-    }
 }
 
 /// An agent that is not told of a ban would run without it.
@@ -99,7 +78,11 @@ impl Launch {
                 .collect::<Vec<_>>()
                 .join("\n\n"),
         };
-        Self { argv: target.backend.command.iter().filter_map(word).collect(), stdin }
+        Self {
+            argv: target.backend.command.iter().filter_map(word).collect(),
+            stdin,
+            needs_terminal: false,
+        }
     }
 
     /// Starts it. `send` is called on another thread until it returns false, last with `End`.
@@ -109,29 +92,19 @@ impl Launch {
     ) -> Result<Running, BackendError> {
         let name = self.argv.first().cloned().unwrap_or_default();
         let mut command = Command::new(&name);
-        command
-            .args(self.argv.iter().skip(1))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut running = lock(&RUNNING);
-        let mut child = command.spawn().map_err(|why| {
-            BackendError::new(Kind::Unreachable, format!("cannot start `{name}`: {why}"))
-        })?;
-        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-        let ((mut stdin, stdout), stderr) = pipes.expect("all three are piped");
-        let child = Arc::new(Mutex::new(child));
-        running.retain(|child| child.strong_count() > 0);
-        running.push(Arc::downgrade(&child));
-
+        command.args(self.argv.iter().skip(1));
+        let (running, mut stdin, stdout, stderr) = children::spawn(command, self.needs_terminal)
+            .map_err(|why| {
+                BackendError::new(Kind::Unreachable, format!("cannot start `{name}`: {why}"))
+            })?;
         // A program may well answer without reading all of its input.
         thread::spawn(move || stdin.write_all(self.stdin.as_bytes()));
         let (tell, last_words) = mpsc::channel();
         thread::spawn(move || tell.send(tail(stderr)));
-        let waited = Arc::clone(&child);
+        let waited = Arc::clone(&running.0);
         thread::spawn(move || {
             let read = each_chunk(stdout, |bytes| send(Output::Bytes(bytes.to_vec())));
-            let end = match read.and_then(|()| wait(&waited)) {
+            let end = match read.and_then(|()| children::wait(&waited)) {
                 Ok(status) if status.success() => Ok(()),
                 // Something that it started may keep the pipe open.
                 Ok(status) => Err(format!(
@@ -144,7 +117,7 @@ impl Launch {
                 |why: String| format!("`{name}` failed with {}", why.trim_end_matches([':', ' ']));
             send(Output::End(end.map_err(|why| BackendError::new(Kind::Program, failed(why)))))
         });
-        Ok(Running(child))
+        Ok(running)
     }
 
     /// Runs it to its end, to the time limit, or until `take` fails. While the program is silent,
@@ -190,25 +163,13 @@ fn tail(stderr: impl Read) -> String {
     String::from_utf8_lossy(&tail).trim().to_owned()
 }
 
-/// Without holding the lock, which whoever ends the program needs.
-fn wait(child: &Mutex<Child>) -> io::Result<std::process::ExitStatus> {
-    let mut pause = Duration::from_micros(50);
-    loop {
-        let status = lock(child).try_wait()?;
-        match status {
-            Some(status) => return Ok(status),
-            None => thread::sleep(pause),
-        }
-        pause = (pause * 2).min(Duration::from_millis(20));
-    }
-}
-
 /// The first line that a backend's `api_key_command` prints.
 pub(super) fn fetch_key(backend: &BackendSpec) -> Result<String, Error> {
     const MOST_BYTES: usize = 64 << 10;
     let launch = Launch {
         argv: backend.api_key_command.iter().map(ToString::to_string).collect(),
         stdin: String::new(),
+        needs_terminal: true,
     };
     let mut printed = Vec::new();
     let end = launch.run(backend.request_secs, |bytes| {

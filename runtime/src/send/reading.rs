@@ -6,9 +6,8 @@ use http::response::Parts;
 use serde_json::Value;
 
 use super::wire::{Events, Progress, Wire, error_message};
-use super::{Answer, BackendError, BackendErrorKind as Kind, retry};
+use super::{Answer, BackendError, BackendErrorKind as Kind, MOST_BYTES, retry};
 
-const MOST_BYTES: usize = 64 << 20;
 /// Of an error page, the start says enough.
 const MOST_ERROR_BYTES: usize = 64 << 10;
 
@@ -133,9 +132,8 @@ impl Reading {
             Form::Document(wire) => {
                 end.and_then(|()| wire.read_document(&self.pending, &mut self.progress))?
             }
-            Form::Text => {
-                end.and(if self.pending.is_empty() { Ok(()) } else { Err(not_text()) })?
-            }
+            Form::Text if end.is_ok() && !self.pending.is_empty() => return Err(not_text()),
+            Form::Text => end.map_err(|error| with_last_line(error, &self.progress.answer.text))?,
         }
         Ok(self.progress.answer)
     }
@@ -154,11 +152,21 @@ fn not_text() -> BackendError {
     BackendError::new(Kind::Program, "the program printed bytes that are not UTF-8")
 }
 
+/// Some programs explain a failure on standard output.
+fn with_last_line(mut error: BackendError, printed: &str) -> BackendError {
+    if let (Kind::Program, Some(line)) = (error.kind, printed.trim().lines().next_back()) {
+        error.message += &format!("; it last printed: {line}");
+    }
+    error
+}
+
 fn with_body(mut error: BackendError, body: &[u8]) -> BackendError {
     let words = serde_json::from_slice::<Value>(body).ok().as_ref().and_then(error_message);
     let words = words.unwrap_or_else(|| String::from_utf8_lossy(body).into_owned());
     // Gemini refuses a key with this status.
-    if error.kind == Kind::Status(400) && words.contains("API key") {
+    if error.kind == Kind::Status(400)
+        && ["API key not valid", "pass a valid API key"].iter().any(|it| words.contains(it))
+    {
         error.kind = Kind::Unauthorized(400);
     }
     if !words.trim().is_empty() {

@@ -10,8 +10,10 @@ pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// How long to wait before trying again, after `tries` that failed, or `None` to give up.
 pub(super) fn delay(error: &BackendError, tries: u32, retries: u32) -> Option<Duration> {
-    use BackendErrorKind::{Dropped, RateLimited, Status};
-    if tries > retries || !matches!(error.kind, Dropped | RateLimited | Status(408 | 409 | 500..)) {
+    use BackendErrorKind::{Dropped, Interrupted, RateLimited, Status};
+    if tries > retries
+        || !matches!(error.kind, Dropped | Interrupted | RateLimited | Status(408 | 409 | 500..))
+    {
         return None;
     }
     match error.retry_after {

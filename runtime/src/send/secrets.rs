@@ -1,5 +1,9 @@
 //! Keeps keys out of messages, even when a server echoes them.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
 /// The texts that must not be shown, longest first.
 #[derive(Clone, Default)]
 pub(crate) struct Secrets(Vec<String>);
@@ -20,7 +24,8 @@ impl Secrets {
     pub fn add_key(&mut self, key: &str) {
         let quoted = serde_json::Value::from(key).to_string();
         let in_json = &quoted[1..quoted.len() - 1];
-        self.0.extend([key.to_owned(), in_json.to_owned(), in_json.replace('/', "\\/")]);
+        let in_url = utf8_percent_encode(key, IN_URL).to_string();
+        self.0.extend([key.to_owned(), in_json.to_owned(), in_json.replace('/', "\\/"), in_url]);
         self.0.retain(|secret| !secret.is_empty());
         self.0.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         self.0.dedup();

@@ -1,6 +1,6 @@
 //! Which model a command goes to.
 
-use include_commands_core::providers::{Named, PROVIDERS, Provider};
+use include_commands_core::providers::{Alias, Named, PROVIDERS, Provider};
 use include_commands_core::spec::{
     BackendKind, BackendSpec, Generation, Keyword, Operation, Protocol, Spec,
 };
@@ -42,6 +42,10 @@ impl Config {
             .or_else(|| self.set.model("default").map(|model| model.id.to_string()))
     }
 
+    pub fn model_of(&self, alias: &Alias) -> String {
+        self.var(alias.variable).unwrap_or_else(|| alias.model.to_owned())
+    }
+
     pub fn target(&self, spec: &Spec) -> Result<Target, Error> {
         match self.model_name(spec) {
             Some(name) => self.target_named(name, spec),
@@ -55,11 +59,7 @@ impl Config {
         let (backend, model, file) = match self.set.resolve(&name) {
             Some(Named::Model(file)) => (&*file.backend, file.model.to_string(), Some(file)),
             Some(Named::Direct { backend, model }) => (backend, model.to_owned(), None),
-            Some(Named::Alias(alias)) => (
-                "anthropic",
-                self.var(alias.variable).unwrap_or_else(|| alias.model.to_owned()),
-                None,
-            ),
+            Some(Named::Alias(alias)) => ("anthropic", self.model_of(alias), None),
             None => return Err(self.no_model(&format!("unknown model `{name}`"), spec)),
         };
         let provider = Provider::find(backend).filter(|_| self.set.backend(backend).is_none());

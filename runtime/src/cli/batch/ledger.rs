@@ -93,6 +93,10 @@ impl Ledger {
         self.done.len() as u64
     }
 
+    pub fn last_done(&self) -> Option<u64> {
+        self.done.last().map(|(row, _)| *row)
+    }
+
     /// The rows that have a line, in order.
     pub fn take_done(&mut self) -> Vec<(u64, Digest)> {
         std::mem::take(&mut self.done)
@@ -114,11 +118,10 @@ impl Ledger {
         let mended = match (&self.repair, self.file.as_ref()) {
             (Repair::LineEnd, Some(mut file)) => file.write_all(b"\n"),
             // Windows does not let a file that is open for appending be shortened.
-            (Repair::Cut(length), Some(_)) if cfg!(windows) => self
-                .file
-                .iter()
-                .try_for_each(File::unlock)
-                .and_then(|()| File::options().write(true).open(&self.path)?.set_len(*length)),
+            (Repair::Cut(length), Some(file)) if cfg!(windows) => file
+                .unlock()
+                .and_then(|()| File::options().write(true).open(&self.path)?.set_len(*length))
+                .and_then(|()| file.lock()),
             (Repair::Cut(length), Some(file)) => file.set_len(*length),
             _ => Ok(()),
         };

@@ -2,11 +2,11 @@
 
 mod digest;
 mod ledger;
+mod patience;
 mod rows;
 mod tally;
 mod workers;
 
-use std::collections::VecDeque;
 use std::path::Path;
 
 use include_commands_core::spec::BackendKind;
@@ -20,8 +20,10 @@ use crate::send::{Config, Target, wire};
 use crate::{Client, Error};
 use digest::Digest;
 use ledger::Ledger;
+use patience::Patience;
 use rows::{Record, Row, Rows};
 use tally::Tally;
+use workers::Workers;
 
 /// A row that is ready to send.
 struct Job {
@@ -56,13 +58,22 @@ impl Batch<'_> {
     }
 
     /// Holds each line of the output against its row before anything is sent, and gives the rows
-    /// among them that have no line.
-    fn catch_up(&self, rows: &mut Rows, ledger: &mut Ledger) -> Result<VecDeque<Row>, Error> {
-        let mut open = VecDeque::new();
-        for (number, digest) in ledger.take_done() {
+    /// that have no line.
+    fn catch_up(
+        &self,
+        mut rows: Rows,
+        ledger: &mut Ledger,
+        options: &Options,
+    ) -> Result<impl Iterator<Item = Result<Row, Error>> + Send + use<>, Error> {
+        let done = ledger.take_done();
+        // A file is read a second time. Of a pipe, the rows that are passed over must be kept.
+        let (again, mut kept) = (rows.again(options), Vec::new());
+        for &(number, digest) in &done {
             let row = loop {
                 match rows.next().transpose()? {
-                    Some(row) if row.number < number => open.push_back(row),
+                    Some(row) if row.number < number => {
+                        kept.extend(again.is_none().then_some(Ok(row)))
+                    }
                     found => break found,
                 }
             };
@@ -73,11 +84,18 @@ impl Batch<'_> {
             }
         }
         ledger.mend()?;
-        Ok(open)
+        let is_done =
+            move |row: &Row| done.binary_search_by_key(&row.number, |(number, _)| *number).is_ok();
+        Ok(kept
+            .into_iter()
+            .chain(again.unwrap_or(rows))
+            .filter(move |row| !row.as_ref().is_ok_and(&is_done)))
     }
 
     /// Prints the lines of OpenAI's Batch API.
     fn show(&self, rows: Rows, tally: &mut Tally) -> Result<(), Stop> {
+        let mut target = self.target.clone();
+        target.backend.kind = BackendKind::OpenAi;
         for row in rows {
             let row = row?;
             let job = match self.prepare(&row) {
@@ -92,7 +110,7 @@ impl Batch<'_> {
                 string if string.starts_with('"') => job.id,
                 other => serde_json::Value::from(other).to_string(),
             };
-            let body = wire::json_body(&job.prompt, self.target, false).into_bytes();
+            let body = wire::json_body(&job.prompt, &target, false).into_bytes();
             let body = String::from_utf8_lossy(&body);
             terminal::write(&format!(
                 "{{\"custom_id\":{id},\"method\":\"POST\",\"url\":\"/v1/chat/completions\",\"body\":{body}}}\n"
@@ -121,10 +139,9 @@ pub(super) fn run(
     let client = Client::from_config(config);
     let route =
         (!options.dry_run).then(|| super::run::route(&client, spec, options)).transpose()?;
-    let mut target = route
+    let target = route
         .as_ref()
         .map_or_else(|| client.config.target_to_show(spec), |route| Ok(route.target.clone()))?;
-    target.backend.kind = BackendKind::OpenAi;
     let (site, values) = (Site::of(spec), selection.values(options)?);
     let form = Form {
         spec,
@@ -135,7 +152,7 @@ pub(super) fn run(
         other_keys: &["id"],
     };
     let batch = Batch { form, target: &target };
-    let mut rows = Rows::open(path, options)?;
+    let rows = Rows::open(path, spec.input, options)?;
 
     let Some(route) = route else {
         let mut tally = Tally::new(0, None);
@@ -143,20 +160,12 @@ pub(super) fn run(
         return tally.finish(end);
     };
     let mut ledger = Ledger::open(options.output.as_deref())?;
-    let done_before = ledger.done();
-    let open = batch.catch_up(&mut rows, &mut ledger)?;
+    let (done_before, patience) = (ledger.done(), Patience::new(ledger.last_done()));
+    let to_count = rows.again(options);
+    let open = batch.catch_up(rows, &mut ledger, options)?;
+    let count = Box::new(|| to_count.map(|rows| rows.map_while(Result::ok).count() as u64));
     let rows_share_the_terminal = options.output.is_none() && terminal::is_terminal();
-    let tally = Tally::new(
-        done_before,
-        (!rows_share_the_terminal).then_some(&|| Rows::count(path, options)),
-    );
-    workers::run(
-        &batch,
-        &client,
-        &route,
-        open.into_iter().map(Ok).chain(rows),
-        ledger,
-        tally,
-        options,
-    )
+    let tally = Tally::new(done_before, if rows_share_the_terminal { None } else { Some(count) });
+    Workers { batch: &batch, client: &client, route: &route, options }
+        .run(open, ledger, tally, patience)
 }

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::rows::Row;
-use crate::cli::terminal::{Level, Stop, tell};
+use crate::cli::terminal::{Stop, aside, tell, tell_error};
 use crate::{Error, Usage};
 
 pub(super) struct Tally {
@@ -19,7 +19,7 @@ pub(super) struct Tally {
 
 impl Tally {
     /// With `count`, which may tell the number of rows, a terminal gets a bar.
-    pub fn new(done_before: u64, count: Option<&dyn Fn() -> Option<u64>>) -> Self {
+    pub fn new(done_before: u64, count: Option<Box<dyn FnOnce() -> Option<u64>>>) -> Self {
         let bar = count.filter(|_| std::io::stderr().is_terminal()).map(|count| {
             let (bar, template) = match count() {
                 Some(rows) => {
@@ -37,10 +37,6 @@ impl Tally {
         Self { done_before, done: 0, failed: 0, exit_code: 0, usage: Usage::default(), bar }
     }
 
-    pub fn has_successes(&self) -> bool {
-        self.done_before + self.done > 0
-    }
-
     pub fn succeed(&mut self, usage: Option<Usage>) {
         let usage = usage.unwrap_or_default();
         self.done += 1;
@@ -55,16 +51,12 @@ impl Tally {
     pub fn fail(&mut self, row: &Row, error: &Error) {
         self.failed += 1;
         self.exit_code = self.exit_code.max(error.exit_code());
-        self.aside(|| Level::Error.say(Level::Error, format_args!("{row}: {error}")));
+        self.aside(|| tell_error(format_args!("{row}: {error}")));
         self.bar.iter().for_each(|bar| bar.inc(1));
     }
 
-    /// Clears the bar while `say` writes.
     pub fn aside(&self, say: impl FnOnce()) {
-        match &self.bar {
-            Some(bar) => bar.suspend(say),
-            None => say(),
-        }
+        aside(self.bar.as_ref(), say);
     }
 
     fn tokens(&self) -> String {
@@ -81,7 +73,7 @@ impl Tally {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
         match end {
             Err(Stop::Failed(error)) => {
-                Level::Error.say(Level::Error, &error);
+                tell_error(&error);
                 self.exit_code = error.exit_code();
             }
             other => other?,

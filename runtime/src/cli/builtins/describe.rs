@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use include_commands_core::json::Json;
-use include_commands_core::read::closest;
+use include_commands_core::read::did_you_mean;
 use include_commands_core::spec::{
     self, ArgKind, Generation, Keyword, Role, Source, Spec, ToolRule,
 };
@@ -35,8 +35,8 @@ pub(super) fn run(config: &Config, matches: &ArgMatches) -> Result<String, Error
     let specs: Vec<_> = one.map_or_else(|| below.collect(), |one| vec![one]);
     if specs.is_empty() {
         let names: Vec<_> = all().map(Spec::slash_name).collect();
-        let help = closest(&name, names.iter().map(String::as_str))
-            .map(|near| format!("; did you mean `{near}`?"));
+        let help =
+            did_you_mean(&name, names.iter().map(String::as_str)).map(|help| format!("; {help}"));
         return Err(Error::Config(format!("unknown command `{name}`{}", help.unwrap_or_default())));
     }
     Ok(match (matches.get_flag("json"), one) {
@@ -70,6 +70,7 @@ fn facts(spec: &Spec, config: &Config) -> Json {
     ]);
     let model = Json::object([
         ("name", config.model_name(spec).into()),
+        ("undefined", (target.is_none() && config.model_name(spec).is_some()).into()),
         ("backend", target.as_ref().map(|it| &it.backend.id).into()),
         ("model", target.as_ref().map(|it| &*it.model).into()),
         ("fallback", target.as_ref().and_then(|it| it.fallback.as_deref()).into()),

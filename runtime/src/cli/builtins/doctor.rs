@@ -125,8 +125,12 @@ fn connect(url: &Uri, limit: Duration) -> std::io::Result<()> {
 }
 
 fn find_program(name: &str) -> Result<String, String> {
-    let exists =
-        |path: &Path| path.is_file() || (cfg!(windows) && path.with_extension("exe").is_file());
+    #[cfg(unix)]
+    let exists = |path: &Path| {
+        path.is_file() && rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok()
+    };
+    #[cfg(not(unix))]
+    let exists = |path: &Path| path.is_file() || path.with_extension("exe").is_file();
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let is_found = match Path::new(name).components().count() {
         1 => std::env::split_paths(&folders).any(|folder| exists(&folder.join(name))),
@@ -135,6 +139,6 @@ fn find_program(name: &str) -> Result<String, String> {
     if is_found {
         Ok(format!("the program `{name}` is there"))
     } else {
-        Err(format!("the program `{name}` is not found"))
+        Err(format!("the program `{name}` is not found, or cannot be run"))
     }
 }

@@ -6,6 +6,7 @@ use include_commands_core::providers::{ALIASES, PROVIDERS};
 use include_commands_core::spec::{CommandSet, Keyword};
 
 use crate::cli::help::table;
+use crate::send::Config;
 
 /// A compiled file is known by its path from the scope root, and a user's by its whole path.
 fn origin(path: &str, folder: &str) -> String {
@@ -16,13 +17,15 @@ fn origin(path: &str, folder: &str) -> String {
     }
 }
 
-pub(super) fn models(set: &CommandSet) -> String {
+pub(super) fn models(config: &Config) -> String {
+    let set = &config.set;
     let files = set.models.iter().map(|it| {
         [it.id.to_string(), format!("{}/{}", it.backend, it.model), origin(&it.path, "models")]
     });
     let aliases = ALIASES.iter().filter(|alias| set.model(alias.name).is_none());
-    let aliases = aliases
-        .map(|it| [it.name.to_owned(), format!("anthropic/{}", it.model), "built in".to_owned()]);
+    let aliases = aliases.map(|it| {
+        [it.name.to_owned(), format!("anthropic/{}", config.model_of(it)), "built in".to_owned()]
+    });
     table(
         &[["ID", "MODEL", "DEFINED"].map(str::to_owned)]
             .into_iter()

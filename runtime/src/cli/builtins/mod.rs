@@ -61,7 +61,7 @@ pub(super) fn run(
     match name {
         "describe" => write_line(&describe::run(&config()?, matches)?),
         "doctor" => doctor::run(&config()?, options),
-        "model" => write_line(&lists::models(&config()?.set)),
+        "model" => write_line(&lists::models(&config()?)),
         "backend" => write_line(&lists::backends(&config()?.set)),
         "config" => config::run(cli, matches),
         #[cfg(feature = "mcp")]

@@ -27,7 +27,8 @@ pub(super) fn tool(spec: &Spec) -> Tool {
     let required: Vec<_> =
         required.chain(input_key(spec).filter(|_| !spec.input.allow_empty)).collect();
     let schema = json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
-    let tool = Tool::new(spec.mcp_name(), spec.description.to_string(), object(schema));
+    let tool = Tool::new(spec.mcp_name(), spec.description.to_string(), object(schema))
+        .with_title(spec.slash_name());
     match output_schema(spec) {
         Some((schema, _)) => tool.with_raw_output_schema(object(schema)),
         None => tool,

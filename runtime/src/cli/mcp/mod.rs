@@ -13,12 +13,13 @@ use rmcp::model::{
     ListToolsResult, PaginatedRequestParams, PromptMessage, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use super::record::Form;
 use super::selection::Site;
 use super::terminal::{Level, Stop};
-use crate::send::{Config, Event, Outcome, lock};
+use crate::send::{Config, Event, MOST_BYTES, Outcome, lock};
 use crate::{Client, Error};
 
 pub(super) fn serve(config: Config, level: Level) -> Result<(), Stop> {
@@ -32,7 +33,11 @@ pub(super) fn serve(config: Config, level: Level) -> Result<(), Stop> {
     let commands = text_commands.map(|spec| (spec.mcp_name(), spec.clone())).collect();
     let server = Server { commands, config, level, idle: Arc::default() };
     let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        let (stdin, stdout) = rmcp::transport::stdio();
+        // Room for the largest input, with its escapes.
+        let transport =
+            AsyncRwTransport::new_server(stdin, stdout).with_max_line_length(2 * MOST_BYTES);
+        match server.serve(transport).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|why| failed(&why)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(why) => Err(failed(&why)),

@@ -14,9 +14,14 @@ use crate::send::{BackendError, Finish};
 /// The API needs a limit. This one leaves room for reasoning, and every current model allows it.
 const DEFAULT_MAX_TOKENS: u64 = 16_384;
 
-/// The current version refuses `temperature` and `top_p`.
+/// The current version has no sampling settings.
 pub(super) fn version(generation: &Generation) -> &'static str {
-    if generation.temperature.or(generation.top_p).is_some() { "2023-06-01" } else { "2026-10-21" }
+    let has_top_k = generation.extra.iter().any(|(key, _)| &**key == "top_k");
+    if has_top_k || generation.temperature.or(generation.top_p).is_some() {
+        "2023-06-01"
+    } else {
+        "2026-10-21"
+    }
 }
 
 pub(super) fn body<'a>(prompt: &'a Rendered, target: &Target, stream: bool) -> Body<'a> {
@@ -31,11 +36,13 @@ pub(super) fn body<'a>(prompt: &'a Rendered, target: &Target, stream: bool) -> B
     body.field("max_tokens", generation.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS));
     body.field("temperature", generation.temperature);
     body.field("top_p", generation.top_p);
-    body.field(
-        "stop_sequences",
-        generation.stop.as_ref().map(|stop| stop.iter().collect::<Json>()),
-    );
-    let effort = generation.effort.as_ref().map(|effort| ("effort", effort.into()));
+    body.field("stop_sequences", super::stop(generation));
+    // Its least effort is `low`.
+    let effort = generation
+        .effort
+        .as_deref()
+        .map(|it| if matches!(it, "none" | "minimal") { "low" } else { it });
+    let effort = effort.map(|effort| ("effort", effort.into()));
     let format = super::schema(prompt, target).and_then(format).map(|format| ("format", format));
     let config: Vec<_> = effort.into_iter().chain(format).collect();
     body.field("output_config", (!config.is_empty()).then(|| Json::object(config)));
@@ -99,9 +106,16 @@ fn narrow(schema: &mut Json) -> bool {
         || schema
             .get("additionalProperties")
             .map_or(!has("properties"), |it| *it != Json::Bool(false));
+    // Closed parts could not all hold at once.
+    let is_merged = schema.get("allOf").is_some_and(|parts| is_object || parts.items().len() > 1);
     let is_typed =
         ["type", "$ref", "allOf", "anyOf", "oneOf", "const", "enum"].into_iter().any(has);
-    if (is_object && is_open) || !is_typed || has("prefixItems") || (has("anyOf") && has("oneOf")) {
+    if (is_object && is_open)
+        || !is_typed
+        || has("prefixItems")
+        || is_merged
+        || (has("anyOf") && has("oneOf"))
+    {
         return false;
     }
     let Json::Object(entries) = schema else { return false };

@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 use http::header::{ACCEPT, CONTENT_TYPE, HeaderValue, USER_AGENT};
 use include_commands_core::Rendered;
 use include_commands_core::json::Json;
-use include_commands_core::spec::{BackendKind, Protocol};
+use include_commands_core::spec::{BackendKind, Generation, Protocol};
 use serde_json::Value;
 
 pub(crate) use body::Body;
@@ -19,7 +19,7 @@ pub(super) use events::Events;
 
 use super::access::Access;
 use super::target::Target;
-use super::{Answer, BackendError, BackendErrorKind as Kind};
+use super::{Answer, BackendError, BackendErrorKind as Kind, Usage};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Wire {
@@ -128,6 +128,10 @@ pub(super) fn request<'a>(
     request
 }
 
+fn stop(generation: &Generation) -> Option<Json> {
+    generation.stop.as_ref().filter(|stop| !stop.is_empty()).map(|stop| stop.iter().collect())
+}
+
 /// The schema to send, if the command has one and the backend takes it.
 fn schema(prompt: &Rendered, target: &Target) -> Option<Json> {
     let schema = prompt
@@ -154,7 +158,14 @@ fn parse(bytes: &[u8]) -> Result<Value, BackendError> {
 
 fn reported(json: &Value) -> Result<(), BackendError> {
     let kind = match &json["error"] {
-        Value::Null | Value::Bool(false) => return Ok(()),
+        error
+            if error.is_null()
+                || *error == false
+                || *error == ""
+                || *error == serde_json::json!({}) =>
+        {
+            return Ok(());
+        }
         error if error["code"] == 401 || error["type"] == "authentication_error" => {
             Kind::Unauthorized(401)
         }
@@ -176,6 +187,11 @@ fn add_text(content: &Value, answer: &mut Answer) {
     answer.text.extend(
         content.as_str().into_iter().chain(blocks.filter_map(|block| block["text"].as_str())),
     );
+}
+
+fn usage(json: &Value, input: &str, output: &str) -> Option<Usage> {
+    let tokens = |key| json["usage"][key].as_u64();
+    Some(Usage { input_tokens: tokens(input)?, output_tokens: tokens(output)? })
 }
 
 fn note_model(json: &Value, answer: &mut Answer) {

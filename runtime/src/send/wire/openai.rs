@@ -4,9 +4,9 @@ use include_commands_core::Rendered;
 use include_commands_core::json::Json;
 use serde_json::Value;
 
-use super::{Body, Progress, add_text, note_model, reported};
+use super::{Body, Progress, add_text, note_model, reported, usage};
 use crate::send::target::Target;
-use crate::send::{BackendError, BackendErrorKind, Finish, Usage};
+use crate::send::{BackendError, BackendErrorKind, Finish};
 
 pub(super) fn body<'a>(prompt: &'a Rendered, target: &Target, stream: bool) -> Body<'a> {
     let generation = &target.generation;
@@ -18,10 +18,7 @@ pub(super) fn body<'a>(prompt: &'a Rendered, target: &Target, stream: bool) -> B
     );
     body.field("top_p", generation.top_p);
     body.field("seed", generation.seed);
-    body.field(
-        "stop",
-        generation.stop.as_ref().filter(|it| !it.is_empty()).map(|it| it.iter().collect::<Json>()),
-    );
+    body.field("stop", super::stop(generation));
     body.field("reasoning_effort", generation.effort.as_ref());
     body.field("response_format", super::schema(prompt, target).map(response_format));
     if stream {
@@ -87,8 +84,9 @@ pub(super) fn read_document(
     json: &Value,
     progress: &mut Progress,
 ) -> Result<Option<()>, BackendError> {
-    read(json, "message", progress)
-        .map(|()| json["choices"][0]["message"].is_object().then_some(()))
+    read(json, "message", progress)?;
+    Ok((json["choices"][0]["message"].is_object() || progress.answer.finish != Finish::Complete)
+        .then_some(()))
 }
 
 pub(super) fn read_event(json: &Value, progress: &mut Progress) -> Result<(), BackendError> {
@@ -98,12 +96,7 @@ pub(super) fn read_event(json: &Value, progress: &mut Progress) -> Result<(), Ba
 fn read(json: &Value, key: &str, progress: &mut Progress) -> Result<(), BackendError> {
     let answer = &mut progress.answer;
     note_model(json, answer);
-    let tokens = |key| json["usage"][key].as_u64();
-    if let Some((input_tokens, output_tokens)) =
-        tokens("prompt_tokens").zip(tokens("completion_tokens"))
-    {
-        answer.usage = Some(Usage { input_tokens, output_tokens });
-    }
+    answer.usage = usage(json, "prompt_tokens", "completion_tokens").or(answer.usage);
     let mut choices = json["choices"].as_array().into_iter().flatten();
     let Some(choice) = choices.find(|choice| choice["index"].as_u64().unwrap_or(0) == 0) else {
         return Ok(());
@@ -119,10 +112,24 @@ fn read(json: &Value, key: &str, progress: &mut Progress) -> Result<(), BackendE
         return Ok(());
     };
     progress.is_finished = true;
+    // Gateways pass on the words of the service behind them.
+    let reason = &*reason.to_ascii_lowercase();
     answer.finish = match reason {
-        "length" | "model_length" | "max_tokens" => Finish::Truncated,
+        "length" | "model_length" | "max_tokens" | "model_context_window_exceeded" => {
+            Finish::Truncated
+        }
+        "safety"
+        | "recitation"
+        | "blocklist"
+        | "prohibited_content"
+        | "spii"
+        | "sensitive"
+        | "guardrail_intervened" => Finish::Filtered,
+        "refusal" if answer.finish == Finish::Complete => Finish::Refused(String::new()),
         _ if reason.starts_with("content_filter") => Finish::Filtered,
-        "tool_calls" | "function_call" => Finish::Unfinished(reason.to_owned()),
+        "tool_calls" | "function_call" | "tool_use" | "malformed_function_call" => {
+            Finish::Unfinished(reason.to_owned())
+        }
         "error" | "abort" | "insufficient_system_resource" => {
             return Err(BackendError::new(
                 BackendErrorKind::Reported,

@@ -5,9 +5,9 @@ use include_commands_core::json::Json;
 use include_commands_core::{Rendered, Upload};
 use serde_json::Value;
 
-use super::{Body, Progress};
+use super::{Body, Progress, usage};
+use crate::send::BackendError;
 use crate::send::target::Target;
-use crate::send::{BackendError, Usage};
 
 fn fields(prompt: &Rendered, target: &Target) -> Vec<(String, Json)> {
     let text = |text: &str| Some(text).filter(|text| !text.trim().is_empty()).into();
@@ -54,15 +54,10 @@ pub(super) fn form<'a>(prompt: &'a Rendered, target: &Target) -> (Body<'a>, Head
         format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{}\"", escaped(name))
     };
     let mut body = Body::default();
-    for (name, value) in fields(prompt, target) {
-        let (name, values) = match value {
-            Json::Array(items) => (name + "[]", items),
-            one => (name, vec![one]),
-        };
-        for value in values {
-            let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            body.push(&format!("{}\r\n\r\n{text}\r\n", opening(&name)));
-        }
+    for (name, text) in
+        fields(prompt, target).into_iter().flat_map(|(name, value)| flatten(name, value))
+    {
+        body.push(&format!("{}\r\n\r\n{text}\r\n", opening(&name)));
     }
     if let Some(upload) = prompt.upload() {
         let (name, content_type) = name_and_type(upload);
@@ -77,6 +72,21 @@ pub(super) fn form<'a>(prompt: &'a Rendered, target: &Target) -> (Body<'a>, Head
     body.push(&format!("--{boundary}--\r\n"));
     let content_type = HeaderValue::try_from(format!("multipart/form-data; boundary={boundary}"));
     (body, content_type.expect("hexadecimal digits fit a header"))
+}
+
+/// Arrays and tables as OpenAI's SDKs put them in a form: `name[]` and `name[key]`.
+fn flatten(name: String, value: Json) -> Vec<(String, String)> {
+    match value {
+        Json::Array(items) => {
+            items.into_iter().flat_map(|item| flatten(format!("{name}[]"), item)).collect()
+        }
+        Json::Object(entries) => entries
+            .into_iter()
+            .flat_map(|(key, value)| flatten(format!("{name}[{key}]"), value))
+            .collect(),
+        Json::String(text) => vec![(name, text)],
+        other => vec![(name, other.to_string())],
+    }
 }
 
 /// As browsers escape a name, so that it cannot end its header.
@@ -95,9 +105,6 @@ pub(super) fn read_document(
     json: &Value,
     progress: &mut Progress,
 ) -> Result<Option<()>, BackendError> {
-    let tokens = |key| json["usage"][key].as_u64();
-    let counts = tokens("input_tokens").zip(tokens("output_tokens"));
-    progress.answer.usage =
-        counts.map(|(input_tokens, output_tokens)| Usage { input_tokens, output_tokens });
+    progress.answer.usage = usage(json, "input_tokens", "output_tokens");
     Ok(json["text"].as_str().map(|text| progress.answer.text = text.to_owned()))
 }

@@ -61,7 +61,10 @@ pub fn include_commands(input: TokenStream) -> TokenStream {
     let path = PathBuf::from(written.value());
     let mut folder = read_folder(&crate_root(), &path, &options);
     let marker = marker(&path);
-    if std::env::var_os(&marker).is_none() && !folder.files.is_empty() {
+    if std::env::var_os(&marker).is_some() {
+        // The marker stands for the commands' content.
+        folder.files.retain(|file| folder.command_files.binary_search(file).is_err());
+    } else if !folder.files.is_empty() {
         folder.diagnostics.extend(unwatched(&written.value(), &options));
     }
     let items = generate::module(&runtime, &generate::items(&folder));

@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
+use include_commands_core::read::text::MOST_BYTES;
 use include_commands_core::read::{Folder, Options, Reader, SCOPE_FOLDERS};
 
 use crate::{crate_root, folder_key};
@@ -14,7 +15,10 @@ pub fn watch(folder: impl AsRef<Path>) {
     let (root, folder) = (crate_root(), folder.as_ref());
     let mut listing = DefaultHasher::new();
     for entry in Reader::new(&root, folder, &Options::default(), None).walk() {
-        entry.path.hash(&mut listing);
+        let file = root.join(&entry.path);
+        // What is no small regular file is an error in any case, and reading it could take for ever.
+        let is_readable = file.metadata().is_ok_and(|it| it.is_file() && it.len() <= MOST_BYTES);
+        (entry.path, is_readable.then(|| std::fs::read(file).ok())).hash(&mut listing);
     }
     rerun_if_changed(folder);
     for beside in SCOPE_FOLDERS.map(|name| Folder::scope_root(folder).join(name)) {

@@ -216,9 +216,9 @@ fn constructor(fields: &[Field]) -> TokenStream {
 
 fn render(spec: &Spec, fields: &[Field], output: &TokenStream) -> TokenStream {
     let names = fields.iter().map(|field| &field.name);
-    let args = quote!(&[#(__ic::Field::value(&self.#names)),*]);
+    let args = quote!([#(&self.#names),*]);
     let (lifetime, parameter, render, input) = match spec.input.mode {
-        None => (None, None, quote!(render), quote!(__ic::Cow::Borrowed(""))),
+        None => (None, None, quote!(render), quote!("")),
         Some(_) if spec.input.is_binary() => {
             (None, Some(quote!(input: __ic::Upload)), quote!(render_upload), quote!(input))
         }
@@ -226,7 +226,7 @@ fn render(spec: &Spec, fields: &[Field], output: &TokenStream) -> TokenStream {
             Some(quote!(<'a>)),
             Some(quote!(input: impl __ic::Into<__ic::Cow<'a, str>>)),
             quote!(render),
-            quote!(input.into()),
+            quote!(input),
         ),
     };
     if spec.settings.env.is_empty() {

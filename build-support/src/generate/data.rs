@@ -1,5 +1,6 @@
 //! Specs as constant expressions.
 
+use std::any::Any;
 use std::collections::HashMap;
 
 use include_commands_core::spec::{
@@ -32,33 +33,59 @@ pub trait Emit {
     fn emit(&self, pool: &mut Pool) -> TokenStream;
 }
 
+/// A `&'static str`.
+fn string(text: &Text, pool: &mut Pool) -> TokenStream {
+    let is_repeated = matches!(text, Text::Owned(text) if std::sync::Arc::strong_count(text) > 1);
+    if !is_repeated || text.len() < Pool::LONG {
+        let text = &**text;
+        return quote!(#text);
+    }
+    let index = *pool.indices.entry(text.as_ptr()).or_insert_with(|| {
+        pool.texts.push(text.clone());
+        pool.texts.len() - 1
+    });
+    let name = format_ident!("TEXT_{index}");
+    quote!(__shared::#name)
+}
+
+/// For the commonest values, a call or a constant. That compiles in half the time of a literal.
+fn shorthand(value: &dyn Any, pool: &mut Pool) -> Option<TokenStream> {
+    if let Some(Piece::Text(text)) = value.downcast_ref() {
+        let text = string(text, pool);
+        return Some(quote!(__ic::text(#text)));
+    }
+    if let Some(arg @ Arg { required, .. }) = value.downcast_ref() {
+        let (name, description) = (&*arg.name, &*arg.description);
+        let plain = Arg {
+            name: arg.name.clone(),
+            description: arg.description.clone(),
+            required: *required,
+            ..Arg::EMPTY
+        };
+        return (*arg == plain).then(|| quote!(__ic::string_arg(#name, #description, #required)));
+    }
+    let settings = value.downcast_ref::<Settings>()?;
+    (*settings == Settings::EMPTY).then(|| quote!(__ic::Settings::EMPTY))
+}
+
 impl Emit for Text {
     fn emit(&self, pool: &mut Pool) -> TokenStream {
-        let is_repeated =
-            matches!(self, Self::Owned(text) if std::sync::Arc::strong_count(text) > 1);
-        if !is_repeated || self.len() < Pool::LONG {
-            let text = &**self;
-            return quote!(__ic::Static(#text));
-        }
-        let index = *pool.indices.entry(self.as_ptr()).or_insert_with(|| {
-            pool.texts.push(self.clone());
-            pool.texts.len() - 1
-        });
-        let name = format_ident!("TEXT_{index}");
-        quote!(__ic::Static(__shared::#name))
+        let text = string(self, pool);
+        quote!(__ic::Static(#text))
     }
 }
 
 impl<T: Emit> Emit for List<T> {
     fn emit(&self, pool: &mut Pool) -> TokenStream {
-        let items = self.iter().map(|item| item.emit(pool));
+        let items =
+            self.iter().map(|item| shorthand(item, pool).unwrap_or_else(|| item.emit(pool)));
         quote!(__ic::Static(&[#(#items),*]))
     }
 }
 
 impl<T: Emit> Emit for Shared<T> {
     fn emit(&self, pool: &mut Pool) -> TokenStream {
-        let value = (**self).emit(pool);
+        let value = shorthand(&**self, pool).unwrap_or_else(|| (**self).emit(pool));
         quote!(__ic::Static(&#value))
     }
 }
@@ -142,12 +169,12 @@ structs! {
     Claude: EMPTY { hint names positions variables allowed_tools disallowed_tools inline_shell extra }
     Contract: EMPTY { format schema max_lines extract allow_truncated strip_reasoning }
     Generation: EMPTY { temperature max_tokens top_p seed stop effort extra }
-    Input: EMPTY { mode allow_empty lossy }
+    Input { mode allow_empty lossy }
     ModelSpec { id backend operation model fallback generation path }
     Operation { name method path protocol }
     Settings: EMPTY { lead system env model generation output partials schemas }
     Source { id path }
-    Spec: EMPTY { name description args input body settings claude }
+    Spec { name description args input body settings claude }
     ToolRule { tool pattern }
     Turn { role template }
 }

@@ -3,7 +3,7 @@
 use include_commands_core::read::names::{Namespace, type_name};
 use include_commands_core::spec::CommandSet;
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::command::field_names;
 use super::data::{Emit, Pool};
@@ -16,11 +16,11 @@ pub fn items(set: &CommandSet, places: &[Place<'_>], pool: &mut Pool) -> TokenSt
     let paths: Vec<_> = places.iter().map(Place::path).collect();
     let docs = places.iter().map(|place| doc("", || place.spec.name.to_string()));
     let good = &paths[..set.commands.len()];
-    let makers = good.iter().zip(&variants).zip(places).map(|((path, variant), place)| {
-        match &field_names(place.spec)[..] {
-            [] => quote!(|_| Self::#variant(#path)),
-            fields => quote!(|values| Self::#variant(#path { #(#fields: values.field()),* })),
-        }
+    // Functions, as a thousand closures in one constant take five times as long to compile.
+    let makers: Vec<_> = (0..good.len()).map(|index| format_ident!("__variant_{index}")).collect();
+    let values = good.iter().zip(places).map(|(path, place)| match &field_names(place.spec)[..] {
+        [] => quote!(#path),
+        fields => quote!(#path { #(#fields: __values.field()),* }),
     });
     let (models, backends) = (set.models.emit(pool), set.backends.emit(pool));
     quote! {
@@ -45,6 +45,8 @@ pub fn items(set: &CommandSet, places: &[Place<'_>], pool: &mut Pool) -> TokenSt
             const SET: &'static __ic::CommandSet = &COMMANDS;
             const VARIANTS: &'static [fn(&mut __ic::Fields<'_>) -> Self] = &[#(#makers),*];
         }
+
+        #(fn #makers(__values: &mut __ic::Fields<'_>) -> Commands { Commands::#variants(#values) })*
     }
 }
 

@@ -3,12 +3,14 @@
 use crate::{Bounded, Value, ValueRef};
 
 /// The type of a generated struct's field.
-pub trait Field: Sized {
+pub trait Field {
     /// The field as the renderer sees it.
     fn value(&self) -> ValueRef<'_>;
 
     /// The field for a value of its type.
-    fn from_value(value: &Value) -> Option<Self>;
+    fn from_value(value: &Value) -> Option<Self>
+    where
+        Self: Sized;
 }
 
 /// The values for a struct's fields, in their order.

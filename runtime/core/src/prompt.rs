@@ -68,7 +68,7 @@ impl fmt::Debug for Upload {
 
 impl Rendered {
     // `spec` and `owner` are one command. The plain reference lets the optimizer see a static's.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn new(
         spec: &Spec,
         owner: Shared<Spec>,

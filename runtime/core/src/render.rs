@@ -15,8 +15,11 @@ pub(crate) struct Scope<'a> {
 
 /// Takes the text of a template in order.
 trait Sink {
-    fn text(&mut self, text: &str);
-    fn input(&mut self, input: &str);
+    fn write(&mut self, text: &str, is_input: bool);
+
+    fn text(&mut self, text: &str) {
+        self.write(text, false);
+    }
 }
 
 #[derive(Default)]
@@ -27,26 +30,16 @@ struct Size {
 
 impl Sink for Size {
     #[inline]
-    fn text(&mut self, text: &str) {
+    fn write(&mut self, text: &str, is_input: bool) {
         self.bytes += text.len();
-    }
-
-    #[inline]
-    fn input(&mut self, input: &str) {
-        self.bytes += input.len();
-        self.inputs += 1;
+        self.inputs += usize::from(is_input);
     }
 }
 
 impl Sink for String {
     #[inline]
-    fn text(&mut self, text: &str) {
+    fn write(&mut self, text: &str, _: bool) {
         self.push_str(text);
-    }
-
-    #[inline]
-    fn input(&mut self, input: &str) {
-        self.push_str(input);
     }
 }
 
@@ -58,12 +51,8 @@ struct Frame {
 }
 
 impl Sink for Frame {
-    fn text(&mut self, text: &str) {
-        self.text.push_str(text);
-    }
-
-    fn input(&mut self, _: &str) {
-        self.input_at = self.text.len();
+    fn write(&mut self, text: &str, is_input: bool) {
+        if is_input { self.input_at = self.text.len() } else { self.text.push_str(text) }
     }
 }
 
@@ -71,7 +60,7 @@ impl Sink for Frame {
 const LARGE_INPUT: usize = 64 * 1024;
 
 impl Scope<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fill(&self, template: &[Piece], input: Cow<'_, str>) -> String {
         let mut size = Size::default();
         self.walk(template, &input, ValueRef::Absent, &mut size);
@@ -97,15 +86,19 @@ impl Scope<'_> {
         input + after
     }
 
-    // Inlined, so that the optimizer can unroll it over a compiled template.
-    #[inline(always)]
+    // Inlined and small, so that the optimizer unrolls it over a compiled template.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk(&self, template: &[Piece], input: &str, this: ValueRef<'_>, sink: &mut impl Sink) {
         for piece in template {
-            match piece {
-                Piece::Text(text) => sink.text(text),
-                Piece::Input => sink.input(input),
-                Piece::Arg(index) => write_value(self.args[*index], sink),
-                other => self.walk_other(other, input, this, sink),
+            let text = match piece {
+                Piece::Text(text) => Some(&**text),
+                Piece::Input => Some(input),
+                Piece::Arg(index) => self.args.get(*index).and_then(|value| value.as_text()),
+                _ => None,
+            };
+            match text {
+                Some(text) => sink.write(text, matches!(piece, Piece::Input)),
+                None => self.walk_other(piece, input, this, sink),
             }
         }
     }
@@ -115,7 +108,8 @@ impl Scope<'_> {
         let line = || self.call.map_or("", |(words, _)| &words.line);
         let word = |position: u32| self.call?.0.each.get(position as usize);
         match piece {
-            Piece::Text(_) | Piece::Input | Piece::Arg(_) => unreachable!("taken by `walk`"),
+            Piece::Text(_) | Piece::Input => unreachable!("taken by `walk`"),
+            Piece::Arg(index) => write_value(self.args[*index], sink),
             Piece::Env(index) => sink.text(&self.env[*index]),
             Piece::This => write_value(this, sink),
             Piece::If(block) => self.walk(self.branch(block), input, this, sink),
@@ -138,7 +132,7 @@ impl Scope<'_> {
             }
             Piece::Piped if !is_blank(input) => {
                 sink.text("\n\n");
-                sink.input(input);
+                sink.write(input, true);
             }
             Piece::Unclaimed(_) | Piece::Piped => {}
         }
@@ -149,7 +143,6 @@ impl Scope<'_> {
     }
 }
 
-#[inline(always)]
 fn write_value(value: ValueRef<'_>, sink: &mut impl Sink) {
     match value {
         ValueRef::Text(text) => sink.text(text),

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use crate::Shared::Static;
 use crate::render::Scope;
-use crate::spec::{CommandSet, Spec};
-use crate::{Fields, InvalidValue, Place, Prompt, Rendered, Upload, Value, ValueRef, Words};
+use crate::spec::{Arg, CommandSet, Piece, Spec};
+use crate::{Field, Fields, InvalidValue, Place, Prompt, Rendered, Upload, Value, Words};
 
 /// Implemented by every generated struct.
 pub trait Command {
@@ -24,25 +24,36 @@ pub trait CommandEnum: Sized + 'static {
     const VARIANTS: &'static [fn(&mut Fields<'_>) -> Self];
 }
 
+/// Fixed text.
+pub const fn text(text: &'static str) -> Piece {
+    Piece::Text(Static(text))
+}
+
+/// A string argument that has no other key.
+pub const fn string_arg(name: &'static str, description: &'static str, required: bool) -> Arg {
+    Arg { name: Static(name), description: Static(description), required, ..Arg::EMPTY }
+}
+
 /// Renders a TOML command.
-#[inline(always)]
-pub fn render<T>(
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn render<'a, T, const N: usize>(
     spec: &'static Spec,
-    args: &[ValueRef<'_>],
+    fields: [&dyn Field; N],
     env: &[String],
-    input: Cow<'_, str>,
+    input: impl Into<Cow<'a, str>>,
 ) -> Prompt<T> {
+    let (args, input) = (&fields.map(|field| field.value()), input.into());
     Rendered::new(spec, Static(spec), Scope { args, env, call: None }, input).into()
 }
 
 /// Renders a `binary` command.
-pub fn render_upload<T>(
+pub fn render_upload<T, const N: usize>(
     spec: &'static Spec,
-    args: &[ValueRef<'_>],
+    fields: [&dyn Field; N],
     env: &[String],
     upload: Upload,
 ) -> Prompt<T> {
-    let scope = Scope { args, env, call: None };
+    let scope = Scope { args: &fields.map(|field| field.value()), env, call: None };
     Rendered::new(spec, Static(spec), scope, "".into()).with_upload(upload).into()
 }
 

@@ -33,7 +33,12 @@ pub enum ValueRef<'a> {
     List(&'a dyn Items),
 }
 
-impl ValueRef<'_> {
+impl<'a> ValueRef<'a> {
+    #[inline]
+    pub(crate) fn as_text(self) -> Option<&'a str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
     /// Whether `#if` takes its first branch.
     pub(crate) fn is_set(self) -> bool {
         match self {

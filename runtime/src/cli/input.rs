@@ -64,7 +64,11 @@ fn file_bytes(path: &Path) -> Result<Vec<u8>, Error> {
 }
 
 fn stdin(options: &Options) -> Result<Vec<u8>, Error> {
-    capped(open_stdin(options), 0, "standard input")
+    let input = open_stdin(options);
+    // A larger pipe means fewer switches between its writer and us. On a file this fails.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(io::stdin(), 1 << 20);
+    capped(input, 0, "standard input")
 }
 
 /// Standard input, once it has something to give. Until then, a person gets a hint.

@@ -24,6 +24,8 @@ pub struct Folder {
     pub diagnostics: Vec<Diagnostic>,
     /// The files that were read, from the base.
     pub files: Vec<PathBuf>,
+    /// The command files, sorted by their paths.
+    pub command_files: Vec<PathBuf>,
 }
 
 impl Folder {
@@ -70,9 +72,12 @@ pub fn read_folder(base: &Path, folder: &Path, options: &Options) -> Folder {
         reader.diagnostics.extend(clash);
     }
     set.commands = commands.into();
+    let mut command_files: Vec<_> = entries.iter().map(|entry| entry.path.clone()).collect();
+    command_files.sort();
     Folder {
         set,
         broken,
+        command_files,
         files: reader.files.into_iter().collect(),
         diagnostics: reader.diagnostics,
     }

@@ -8,21 +8,22 @@ use std::path::Path;
 pub use encoding_rs::Encoding;
 
 /// The size limit of a command, partial, schema, model or backend file.
-pub(super) const MOST_BYTES: u64 = 4 << 20;
+pub const MOST_BYTES: u64 = 4 << 20;
 
 /// Decodes by the BOM, which is dropped, or else by `encoding`, and tells whether it had to replace
-/// any bytes. Valid UTF-8 keeps its buffer.
-pub fn decode(mut bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> (String, bool) {
-    let (text, _, replaced) = encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes);
-    let text = match text {
-        Cow::Owned(text) => text,
-        Cow::Borrowed(text) => {
-            let bom = bytes.len() - text.len();
-            bytes.drain(..bom);
-            String::from_utf8(bytes).expect("only valid UTF-8 is borrowed")
-        }
+/// any bytes. Plain UTF-8 keeps its buffer.
+pub fn decode(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> (String, bool) {
+    let encoding = encoding.unwrap_or(encoding_rs::UTF_8);
+    let is_plain = encoding == encoding_rs::UTF_8 && Encoding::for_bom(&bytes).is_none();
+    let plain = if is_plain {
+        String::from_utf8(bytes).map_err(|error| error.into_bytes())
+    } else {
+        Err(bytes)
     };
-    (text, replaced)
+    plain.map(|text| (text, false)).unwrap_or_else(|bytes| {
+        let (text, _, replaced) = encoding.decode(&bytes);
+        (text.into_owned(), replaced)
+    })
 }
 
 /// Why a file cannot be used; the words follow its name.

@@ -42,7 +42,8 @@ pub struct Client {
 
 #[derive(Default)]
 struct Connections {
-    agents: Mutex<HashMap<Path, Agent>>,
+    /// By their path and the size of their output buffer.
+    agents: Mutex<HashMap<(Path, usize), Agent>>,
     is_cancelled: AtomicBool,
 }
 
@@ -149,9 +150,10 @@ impl Client {
         let backend = &exchange.route.target.backend;
         let (connect_secs, request_secs) = (backend.connect_secs, backend.request_secs);
         let fault = |error| fault(error, connect_secs, request_secs);
-        let agent = self.agent(Path::to(&access.url, connect_secs, &self.config))?;
         let (mut head, body) = exchange.request(access).into_parts();
-        head.headers.insert(http::header::CONTENT_LENGTH, body.len().into());
+        let length = body.len();
+        head.headers.insert(http::header::CONTENT_LENGTH, length.into());
+        let agent = self.agent(Path::to(&access.url, connect_secs, &self.config), length)?;
         let mut body = body.reader();
         let request = http::Request::from_parts(head, SendBody::from_reader(&mut body));
         let request = agent
@@ -193,11 +195,14 @@ impl Client {
         reading.finish(end)
     }
 
-    fn agent(&self, path: Path) -> Result<Agent, BackendError> {
+    fn agent(&self, path: Path, body_length: usize) -> Result<Agent, BackendError> {
         const MOST_IDLE: usize = 1024;
+        // Clearing a large buffer would be a tenth of a small run, and a small one slows a large run.
+        let key = (path, if body_length < 1 << 20 { 16 << 10 } else { 128 << 10 });
+        let (path, buffer_size) = &key;
         let mut agents = lock(&self.connections.agents);
         self.check_cancelled()?;
-        if let Some(agent) = agents.get(&path) {
+        if let Some(agent) = agents.get(&key) {
             return Ok(agent.clone());
         }
         let roots = path.roots()?.iter().map(|root| Certificate::from_der(root));
@@ -209,8 +214,8 @@ impl Client {
             .max_redirects(0)
             .max_idle_connections(MOST_IDLE)
             .max_idle_connections_per_host(MOST_IDLE)
-            .input_buffer_size(64 << 10)
-            .output_buffer_size(64 << 10)
+            .input_buffer_size(32 << 10)
+            .output_buffer_size(*buffer_size)
             .timeout_connect(Some(Duration::from_secs(path.connect_secs)))
             .proxy(
                 path.proxy
@@ -220,7 +225,7 @@ impl Client {
                     .map_err(|_| network::bad_proxy())?,
             )
             .tls_config(tls.build());
-        Ok(agents.entry(path).or_insert(super::connector::agent(config.build())).clone())
+        Ok(agents.entry(key).or_insert(super::connector::agent(config.build())).clone())
     }
 
     /// Ends the calls of this client and its clones, for good.

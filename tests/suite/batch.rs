@@ -94,17 +94,18 @@ fn a_set_up_that_fails_every_row_stops_early() {
 #[test]
 fn a_429_slows_every_worker() {
     let server = Server::new(|request| match request.number {
-        0 => Response::Whole(429, "retry-after: 2\r\n".into(), String::new()),
-        _ => {
-            std::thread::sleep(Duration::from_millis(500));
+        0 => Response::Whole(429, "retry-after: 4\r\n".into(), String::new()),
+        1..4 => {
+            std::thread::sleep(Duration::from_secs(2));
             Response::chat("ok")
         }
+        _ => Response::chat("ok"),
     });
     batch(&with_rows(8), &server, "").run().ok();
     let received = server.received();
     let first = received.iter().find(|request| request.number == 0).unwrap().at;
     assert!(
-        received.iter().filter(|request| request.at < first + Duration::from_secs(2)).count() <= 4
+        received.iter().filter(|request| request.at < first + Duration::from_secs(4)).count() <= 4
     );
 }
 

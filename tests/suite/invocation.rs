@@ -72,6 +72,7 @@ fn it_keeps_the_words_and_the_file_and_takes_the_hosts_input() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn the_example_commits_what_is_staged() {
     let (server, folder) =
         (Server::answering([Response::chat("Add a note")]), Folder::new("== note.txt\nremember"));

@@ -84,13 +84,16 @@ fn stubborn(folder: &Folder, sleep: &str) -> (String, impl Fn() -> bool) {
         script(&format!("trap \"\" INT; {}", sleep.replace("FILE", file.to_str().unwrap())), "");
     let is_running = move || {
         let pid = std::fs::read_to_string(&file).unwrap_or_default();
-        let state = Program::new("ps").args("-o stat= -p").arg(pid.trim()).run().stdout;
-        !state.is_empty() && !state.starts_with('Z')
+        let stat =
+            std::fs::read_to_string(format!("/proc/{}/stat", pid.trim())).unwrap_or_default();
+        // An orphan that has ended stays listed until someone waits for it.
+        !pid.is_empty() && stat.rsplit_once(") ").is_some_and(|(_, state)| !state.starts_with('Z'))
     };
     (backend, is_running)
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "reads /proc")]
 fn ctrl_c_ends_the_run_and_all_that_its_program_started() {
     let folder = Folder::new("== commands/x.md\nx");
     let (backend, is_running) = stubborn(&folder, "sleep 120 & echo $! > FILE; wait");
@@ -108,6 +111,7 @@ fn ctrl_c_ends_the_run_and_all_that_its_program_started() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "reads /proc")]
 fn dropping_a_future_ends_its_program() {
     let folder = Folder::new("");
     let (backend, is_running) = stubborn(&folder, "echo $$ > FILE; exec sleep 120");

@@ -85,5 +85,5 @@ fn is_toml_line(line: &str) -> bool {
 pub(super) fn yaml_key(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
     let key = key.trim_end();
-    (key.split(' ').all(is_key) && !key.starts_with('-')).then(|| (key, value))
+    (key.split(' ').all(is_key) && !key.starts_with('-')).then_some((key, value))
 }

@@ -40,12 +40,13 @@ const KEY_LIFETIME: Duration = Duration::from_secs(300);
 
 impl Config {
     /// Blocks if the backend has an `api_key_command`.
+    #[cfg(feature = "client")]
     pub fn route(&self, target: Target, spec: &Spec) -> Result<Route, Error> {
         let key = self.fetched_key(&target.backend)?;
         self.route_with_key(target, spec, key)
     }
 
-    /// As [`Self::route`], with what `api_key_command` printed.
+    /// `fetched` is what `api_key_command` printed.
     pub fn route_with_key(
         &self,
         target: Target,

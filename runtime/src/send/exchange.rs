@@ -33,6 +33,10 @@ pub(super) struct Exchange<'a> {
 pub(super) enum Next {
     Retry {
         after: Duration,
+        #[cfg_attr(
+            not(feature = "client"),
+            expect(dead_code, reason = "only the CLI tells of retries")
+        )]
         cause: BackendError,
     },
     /// Set the target up, and give the result to [`Exchange::fall_back`].

@@ -14,7 +14,7 @@ jobs:
         include:
           - os: ubuntu-latest
             target: x86_64-unknown-linux-gnu
-            flags: -C target-feature=+crt-static
+            flags: -C target-feature=+crt-static --cfg getrandom_backend="linux_getrandom"
           - os: macos-latest
             target: aarch64-apple-darwin
           - os: macos-latest

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
-use include_commands_core::read::text::MOST_BYTES;
+use include_commands_core::read::text::read_file;
 use include_commands_core::read::{Folder, Options, Reader, SCOPE_FOLDERS};
 
 use crate::{crate_root, folder_key};
@@ -15,10 +15,8 @@ pub fn watch(folder: impl AsRef<Path>) {
     let (root, folder) = (crate_root(), folder.as_ref());
     let mut listing = DefaultHasher::new();
     for entry in Reader::new(&root, folder, &Options::default(), None).walk() {
-        let file = root.join(&entry.path);
-        // What is no small regular file is an error in any case, and reading it could take for ever.
-        let is_readable = file.metadata().is_ok_and(|it| it.is_file() && it.len() <= MOST_BYTES);
-        (entry.path, is_readable.then(|| std::fs::read(file).ok())).hash(&mut listing);
+        // A file that cannot be read is the macro's to report.
+        (read_file(&root.join(&entry.path)).ok(), entry.path).hash(&mut listing);
     }
     rerun_if_changed(folder);
     for beside in SCOPE_FOLDERS.map(|name| Folder::scope_root(folder).join(name)) {

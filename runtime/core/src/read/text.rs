@@ -8,7 +8,7 @@ use std::path::Path;
 pub use encoding_rs::Encoding;
 
 /// The size limit of a command, partial, schema, model or backend file.
-pub const MOST_BYTES: u64 = 4 << 20;
+pub(super) const MOST_BYTES: u64 = 4 << 20;
 
 /// Decodes by the BOM, which is dropped, or else by `encoding`, and tells whether it had to replace
 /// any bytes. Plain UTF-8 keeps its buffer.
@@ -27,10 +27,11 @@ pub fn decode(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> (String, b
 }
 
 /// Why a file cannot be used; the words follow its name.
-pub(super) struct Unreadable(pub String);
+#[derive(Debug)]
+pub struct Unreadable(pub String);
 
 /// The text of a file that people edit, with `\n` for every line end.
-pub(super) fn read_file(path: &Path) -> Result<String, Unreadable> {
+pub fn read_file(path: &Path) -> Result<String, Unreadable> {
     let failed = |error: std::io::Error| match error.kind() {
         std::io::ErrorKind::NotFound => Unreadable("does not exist".to_owned()),
         _ => Unreadable(format!("cannot be read: {error}")),

@@ -1,7 +1,8 @@
 //! Tells cargo what a folder's code depends on.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use include_commands_core::read::text::read_file;
 use include_commands_core::read::{Folder, Options, Reader, SCOPE_FOLDERS};
@@ -19,17 +20,51 @@ pub fn watch(folder: impl AsRef<Path>) {
         (read_file(&root.join(&entry.path)).ok(), entry.path).hash(&mut listing);
     }
     rerun_if_changed(folder);
+    let mut absent = Vec::new();
     for beside in SCOPE_FOLDERS.map(|name| Folder::scope_root(folder).join(name)) {
-        // Cargo takes a path that does not exist for one that has always just changed.
         if let Ok(files) = root.join(&beside).read_dir() {
             rerun_if_changed(&beside);
             let mut names: Vec<_> = files.flatten().map(|file| file.file_name()).collect();
             names.sort();
-            names.hash(&mut listing);
+            (&beside, names).hash(&mut listing);
+        } else {
+            absent.push(root.join(beside));
         }
+    }
+    if let Err(error) = watch_absent(&absent, folder) {
+        println!("cargo::warning=cargo will not notice a new `models/` or `backends/`: {error}");
     }
     // The macro reads this, so it is part of the key under which a compiler cache stores the crate.
     println!("cargo::rustc-env={}={:016x}", marker(folder), listing.finish());
+}
+
+/// Cargo takes a path that does not exist for one that has always just changed. But within a folder
+/// that it watches, it passes over a link that leads nowhere, and follows it once it does.
+#[cfg(unix)]
+fn watch_absent(absent: &[PathBuf], folder: &Path) -> io::Result<()> {
+    let Some(out_dir) = std::env::var_os("OUT_DIR") else { return Ok(()) };
+    let links = Path::new(&out_dir).join(format!("{}.absent", folder_key(folder)));
+    if links.exists() {
+        std::fs::remove_dir_all(&links)?;
+    }
+    std::fs::create_dir(&links)?;
+    for (number, path) in absent.iter().enumerate() {
+        std::os::unix::fs::symlink(path, links.join(number.to_string()))?;
+    }
+    // Otherwise making the links would itself count as a change.
+    std::fs::File::open(&links)?.set_modified(std::time::UNIX_EPOCH)?;
+    rerun_if_changed(&links);
+    Ok(())
+}
+
+/// Making a link needs a privilege here.
+#[cfg(not(unix))]
+fn watch_absent(absent: &[PathBuf], _: &Path) -> io::Result<()> {
+    let is_config = |path: &PathBuf| path.ends_with("models") || path.ends_with("backends");
+    match absent.iter().any(is_config) {
+        true => Err(io::Error::other("create both folders, even if they stay empty")),
+        false => Ok(()),
+    }
 }
 
 /// The variable by which the macro knows that `folder` is watched.

@@ -7,6 +7,8 @@ const LIST: &str = r#"
 include_commands::include_commands!("commands");
 fn main() {
     COMMANDS.commands.iter().for_each(|spec| print!("{} ", spec.name));
+    COMMANDS.backends.iter().for_each(|backend| print!("{} ", backend.id));
+    COMMANDS.models.iter().for_each(|model| print!("{} ", model.id));
     print!("{}", A.render());
 }
 == commands/a.md
@@ -37,6 +39,14 @@ fn rebuilds_for_each_change(scratch: &Scratch) {
     std::fs::remove_file(scratch.join("commands/new/c.md")).unwrap();
     assert_eq!(scratch.build().run().ok(), "a two NEARFAR");
     assert!(is_fresh());
+    for (file, text) in [
+        ("backends/b.toml", "type = 'program'\ncommand = ['b']"),
+        ("models/m.toml", "backend = 'b'"),
+    ] {
+        scratch.write(file, text);
+        assert!(!is_fresh() && is_fresh(), "{file}");
+    }
+    assert_eq!(scratch.program().run().ok(), "a b m two NEARFAR");
     std::fs::remove_file(scratch.join("partials/near.md")).unwrap();
     scratch.cargo("build").fails(101, "the partial `partials/near.md` does not exist");
 }

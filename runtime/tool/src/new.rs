@@ -11,13 +11,15 @@ use include_commands_core::spec::Package;
 
 use crate::{Failure, report, say};
 
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 8] = [
     ("Cargo.toml", include_str!("../templates/manifest.toml")),
     ("build.rs", include_str!("../templates/build.rs.txt")),
     ("src/main.rs", include_str!("../templates/main.rs.txt")),
     ("README.md", include_str!("../templates/readme.md")),
     (".github/workflows/release.yml", include_str!("../templates/release.yml")),
     (".gitignore", "/target\n"),
+    ("models/.gitkeep", ""),
+    ("backends/.gitkeep", ""),
 ];
 
 /// The content of each file, by its path in the new crate.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::secrets::redacted;
 use super::text::harmless;
 use super::{Lint, Options};
 use crate::spec::Keyword;
@@ -66,7 +67,7 @@ impl Location {
             column: text[..start].chars().count() + 1,
             mark: start - shown.start..floor(span.end.clamp(start, shown.end)) - shown.start,
             is_whole_line: shown.len() == text.len(),
-            excerpt: text[shown].to_owned(),
+            excerpt: redacted(&text[shown]),
         }
     }
 }
@@ -88,6 +89,14 @@ impl Diagnostic {
     pub fn into_warning(self, lint: Lint, options: &Options) -> Option<Self> {
         let severity = if options.deny_warnings { Severity::Error } else { Severity::Warning };
         (!options.allows(lint)).then_some(Self { severity, lint: Some(lint), ..self })
+    }
+
+    /// Names the line, and does not quote it.
+    pub(super) fn without_excerpt(mut self) -> Self {
+        if let Some(location) = &mut self.location {
+            location.excerpt.clear();
+        }
+        self
     }
 
     /// Whether it stops the build.

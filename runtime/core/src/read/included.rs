@@ -10,7 +10,7 @@ use super::schema::Schema;
 use super::syntax::{Token, tokens};
 use super::table::At;
 use super::text::Unreadable;
-use super::walk::{has_extension, shown};
+use super::walk::{has_extension, is_hidden, shown};
 use crate::Text;
 use crate::json::{Json, minify};
 
@@ -100,10 +100,19 @@ impl Reader<'_> {
         text: &str,
         check: impl FnOnce(&mut Report<'_>) -> Option<T>,
     ) -> Option<T> {
+        // A command can name any file, such as `.env`, and a build's log is often public.
+        let is_usual = [PARTIAL, SCHEMA].iter().any(|kind| has_extension(path, kind.extension));
+        let may_quote = is_usual && !is_hidden(path) && !self.is_outside(path);
         let path = shown(path);
         let mut report = Report::new(&path, text);
         let checked = check(&mut report).filter(|_| report.errors() == 0);
-        self.diagnostics.extend(report.finish(self.options));
+        for diagnostic in report.finish(self.options) {
+            self.diagnostics.push(if may_quote {
+                diagnostic
+            } else {
+                diagnostic.without_excerpt()
+            });
+        }
         checked
     }
 

@@ -12,6 +12,7 @@ mod options;
 mod reader;
 mod report;
 mod schema;
+mod secrets;
 mod syntax;
 mod table;
 mod template;

@@ -15,6 +15,8 @@ crate::spec::keywords! {
         UnsupportedKey = "unsupported-key",
         /// A name that the command line uses for something else.
         ShadowedName = "shadowed-name",
+        /// A secret that would be compiled into the program.
+        LiteralSecret = "literal-secret",
         /// No build script watches the folder.
         Unwatched = "unwatched",
         /// The two errors for a mistyped placeholder in a Claude command.

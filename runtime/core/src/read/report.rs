@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::secrets::without_keys;
 use super::{Diagnostic, Lint, Location, Options, Severity};
 
 /// Bytes of a file's text.
@@ -106,7 +107,8 @@ impl<'a> Report<'a> {
             {
                 (start, number, line) = (start + line.len() + 1, number + 1, next);
             }
-            let mut diagnostic = Diagnostic::error(self.path, message).with_help(help);
+            let mut diagnostic =
+                Diagnostic::error(self.path, without_keys(&message)).with_help(help);
             let span = span.start - start..span.end.saturating_sub(start);
             diagnostic.location = Some(Location::new(number, line, span));
             diagnostics.extend(match lint {

@@ -2,6 +2,7 @@
 
 use super::required;
 use crate::read::report::{Report, Span, brief};
+use crate::read::secrets::looks_like_key;
 use crate::read::table::{At, Named, Strings, table, value_of};
 use crate::read::template::{EnvAccess, Names, Shape, Slot, is_variable};
 use crate::spec::{BackendKind, BackendSpec, Keyword, Operation, Piece, Protocol, Template};
@@ -63,45 +64,20 @@ table! {
     }
 }
 
-/// `text` with stars for what may be a secret, to quote in a message: all but keys and table headers,
-/// and the values of keys that never hold one.
-pub(super) fn masked(text: &str) -> String {
-    const PLAIN: [&str; 10] = [
-        "id",
-        "type",
-        "structured_output",
-        "max_tokens_field",
-        "retries",
-        "connect_secs",
-        "request_secs",
-        "method",
-        "protocol",
-        "command",
-    ];
-    let mask = |line: &str| {
-        let (key, value) = line.split_at(line.find(['=', ':']).unwrap_or(0));
-        if PLAIN.contains(&key.trim()) || line.starts_with('[') {
-            return line.to_owned();
-        }
-        // One star a byte, so that every span stays where it is.
-        let star = |byte: u8| if b"=\"'[]{}, \n".contains(&byte) { char::from(byte) } else { '*' };
-        key.chars().chain(value.bytes().map(star)).collect()
-    };
-    text.split_inclusive('\n').map(mask).collect()
-}
+/// The keys whose values never hold a secret.
+pub(super) const PLAIN_KEYS: [&str; 9] = [
+    "id",
+    "type",
+    "structured_output",
+    "max_tokens_field",
+    "retries",
+    "connect_secs",
+    "request_secs",
+    "method",
+    "protocol",
+];
 
-fn secret_header(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace(['-', '_'], "");
-    ["authorization", "apikey", "authtoken", "accesstoken", "subscriptionkey"]
-        .iter()
-        .any(|it| name.ends_with(it))
-}
-
-pub(super) fn read(
-    file: &At<BackendFile>,
-    is_compiled: bool,
-    report: &mut Report<'_>,
-) -> BackendSpec {
+pub(super) fn read(file: &At<BackendFile>, report: &mut Report<'_>) -> BackendSpec {
     let timeouts = file.timeouts.as_deref();
     let seconds = |limit: Option<Seconds>| limit.map(|it| it.get().unsigned_abs());
     let defaults = BackendSpec::EMPTY;
@@ -143,7 +119,7 @@ pub(super) fn read(
     }
     match kind {
         BackendKind::Program => BackendSpec { kind, command: command(file, report), ..common },
-        _ => http(file, BackendSpec { kind, ..common }, is_compiled, report),
+        _ => http(file, BackendSpec { kind, ..common }, report),
     }
 }
 
@@ -166,28 +142,20 @@ fn argv<'a>(written: &'a Option<At<Strings>>, report: &mut Report<'_>) -> &'a [A
     words
 }
 
-fn http(
-    file: &At<BackendFile>,
-    common: BackendSpec,
-    is_compiled: bool,
-    report: &mut Report<'_>,
-) -> BackendSpec {
+fn http(file: &At<BackendFile>, common: BackendSpec, report: &mut Report<'_>) -> BackendSpec {
     let mut names = Names { env_access: EnvAccess::Allowed, ..Names::default() };
     let base_url = required("base_url", &file.base_url, file, report).map(|url| {
         let template = names.string(url, report);
-        check_url(url, &template, is_compiled, report);
+        check_url(url, &template, report);
         template
     });
     let header = |(name, value): (&str, &At<String>)| {
-        let errors = report.errors();
-        let template = names.string(value, report);
-        let is_literal =
-            report.errors() == errors && template.iter().all(|it| matches!(it, Piece::Text(_)));
-        check_header(name, value, is_compiled && is_literal, report);
-        (name.into(), template)
+        check_header(name, value, report);
+        (name.into(), names.string(value, report))
     };
     let headers = Named::readable(&file.headers).map(header).collect();
-    if let Some(variable) = file.api_key_env.as_ref().filter(|name| !is_variable(name)) {
+    let is_pasted_key = |name: &&At<String>| !is_variable(name) || looks_like_key(name);
+    if let Some(variable) = file.api_key_env.as_ref().filter(is_pasted_key) {
         report
             .error(variable.span.clone(), "`api_key_env` is not the name of a variable")
             .help("name the variable that holds the key, such as `LOCAL_KEY`");
@@ -225,25 +193,16 @@ fn http(
     }
 }
 
-fn check_url(url: &At<String>, template: &[Piece], is_compiled: bool, report: &mut Report<'_>) {
+fn check_url(url: &At<String>, template: &[Piece], report: &mut Report<'_>) {
     let Some(Piece::Text(start)) = template.first() else { return };
-    match start.strip_prefix("http://").or(start.strip_prefix("https://")) {
-        None if template.len() > 1 && "https://".starts_with(&**start) => {}
-        None => {
-            _ = report.error(url.span.clone(), "`base_url` must start with `http://` or `https://`")
-        }
-        Some(rest)
-            if is_compiled && rest.split('/').next().is_some_and(|host| host.contains('@')) =>
-        {
-            report
-                .error(url.span.clone(), "the password in `base_url` would ship in the binary")
-                .help("send it in an `Authorization` header, from `{{ env.NAME }}`");
-        }
-        Some(_) => {}
+    let has_scheme = start.starts_with("http://") || start.starts_with("https://");
+    let scheme_goes_on = template.len() > 1 && "https://".starts_with(&**start);
+    if !has_scheme && !scheme_goes_on {
+        report.error(url.span.clone(), "`base_url` must start with `http://` or `https://`");
     }
 }
 
-fn check_header(name: &str, value: &At<String>, would_ship: bool, report: &mut Report<'_>) {
+fn check_header(name: &str, value: &At<String>, report: &mut Report<'_>) {
     let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
     if name.is_empty() || !name.chars().all(is_token) {
         report.error(value.key.clone(), format!("`{}` is not the name of a header", brief(name)));
@@ -252,9 +211,5 @@ fn check_header(name: &str, value: &At<String>, would_ship: bool, report: &mut R
             value.span.clone(),
             format!("the value of `{name}` has a line break or a control character"),
         );
-    } else if would_ship && secret_header(name) {
-        report
-            .error(value.span.clone(), format!("the secret in `{name}` would ship in the binary"))
-            .help("use `api_key_env`, or `{{ env.NAME }}` in the value");
     }
 }

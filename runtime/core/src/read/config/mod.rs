@@ -2,6 +2,7 @@
 
 mod backend;
 mod generation;
+mod literals;
 mod model;
 
 use std::collections::HashMap;
@@ -9,12 +10,14 @@ use std::path::{Path, PathBuf};
 
 pub(super) use backend::BackendFile;
 pub(super) use generation::GenerationTable;
+pub(super) use literals::check_extra;
 pub(super) use model::{ModelFile, check_model_name};
 
 use super::report::{Report, brief};
+use super::secrets::masked;
 use super::table::{self, At, FromToml};
 use super::walk::{has_extension, is_hidden, shown};
-use super::{Diagnostic, Options, Reader};
+use super::{Diagnostic, Lint, Options, Reader};
 use crate::spec::CommandSet;
 use crate::{List, Text};
 
@@ -51,14 +54,18 @@ impl Reader<'_> {
             if is_compiled { format!("{kind}/{file}").into() } else { found.path.as_str().into() }
         };
         let mut set = below.clone();
+        let refuses_secrets = is_compiled && !self.options.allows(Lint::LiteralSecret);
 
         let mut backend_files = parse_all(&backends, |file: &BackendFile| &file.id);
         let specs = backend_files.iter_mut().map(|parsed| {
+            if refuses_secrets {
+                literals::check_backend(&parsed.file, &mut parsed.report);
+            }
             let path = origin("backends", parsed.found);
             crate::spec::BackendSpec {
                 id: parsed.id.clone(),
                 path,
-                ..backend::read(&parsed.file, is_compiled, &mut parsed.report)
+                ..backend::read(&parsed.file, &mut parsed.report)
             }
         });
         set.backends = replace(&below.backends, specs.collect(), |backend| &backend.id);
@@ -76,14 +83,17 @@ impl Reader<'_> {
         set.models = replace(&below.models, specs.collect(), |model| &model.id);
         for parsed in &mut model_files {
             model::check_fallback(&parsed.file, &parsed.id, &set, &mut parsed.report);
+            if let Some(generation) = parsed.file.generation.as_ref().filter(|_| refuses_secrets) {
+                check_extra(&generation.extra, &mut parsed.report);
+            }
         }
 
-        for Parsed { report, found, .. } in backend_files {
-            self.diagnostics
-                .extend(report.finish_quoting(&backend::masked(&found.text), self.options));
+        let backends = backend_files.into_iter().map(|it| (it.report, &backend::PLAIN_KEYS[..]));
+        let models = model_files.into_iter().map(|it| (it.report, &model::PLAIN_KEYS[..]));
+        for (report, plain) in backends.chain(models) {
+            let quotable = masked(report.text, plain);
+            self.diagnostics.extend(report.finish_quoting(&quotable, self.options));
         }
-        self.diagnostics
-            .extend(model_files.into_iter().flat_map(|it| it.report.finish(self.options)));
         set
     }
 

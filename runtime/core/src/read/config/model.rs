@@ -24,6 +24,21 @@ table! {
     }
 }
 
+/// The keys whose values never hold a secret.
+pub(super) const PLAIN_KEYS: [&str; 11] = [
+    "id",
+    "backend",
+    "operation",
+    "model",
+    "fallback",
+    "temperature",
+    "max_tokens",
+    "top_p",
+    "seed",
+    "stop",
+    "effort",
+];
+
 pub(super) fn read(
     file: &At<ModelFile>,
     id: Text,

@@ -110,6 +110,12 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
         check_binary_model(model, report);
     }
 
+    let refuses_secrets =
+        !reader.is_catalog() && !reader.options.allows(super::Lint::LiteralSecret);
+    if let Some(generation) = file.generation.as_ref().filter(|_| refuses_secrets) {
+        super::config::check_extra(&generation.extra, report);
+    }
+
     let settings = Settings {
         lead,
         system: file.system.as_ref().map(At::text),

@@ -58,7 +58,7 @@ impl Program {
 
     /// The program for the `commands` of `folder`.
     pub fn of(folder: &Path, args: &str) -> Self {
-        Self::tool(folder, "run commands").args(args)
+        Self::tool(folder, "run --trust commands").args(args)
     }
 
     /// Adds the words of `args`.

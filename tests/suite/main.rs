@@ -22,7 +22,9 @@ mod real_servers;
 mod release;
 mod requests;
 mod saved_files;
+mod secrets;
 mod tool;
+mod trust;
 mod typed;
 
 /// The commands of `fixture/`, by the macro.

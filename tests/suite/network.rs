@@ -84,3 +84,21 @@ fn a_proxy_is_used_for_its_scheme_but_not_for_loopback() {
     }
     assert_eq!(proxy.requests(), 4);
 }
+
+#[test]
+fn a_proxy_that_cannot_be_used_is_never_gone_around() {
+    let proxies = [
+        "socks5://me:canary@127.0.0.1:1",
+        "socks5h://127.0.0.1:1",
+        "SOCKS4://127.0.0.1:1",
+        "ftp://127.0.0.1:1",
+        "http://127.0.0.1:port",
+        "not an address",
+    ];
+    for (variable, proxy) in ["ALL_PROXY", "http_proxy"].into_iter().cycle().zip(proxies) {
+        each("http://model.invalid/v1", &[(variable, proxy)], |ran| {
+            let words = format!("{variable} is not the address of an HTTP or HTTPS proxy");
+            assert!(!ran.fails(2, &words).stderr.contains("canary"));
+        });
+    }
+}

@@ -163,7 +163,7 @@ structs! {
     Arg: EMPTY { name short description kind required multiple default }
     BackendSpec: EMPTY {
         id kind base_url api_key_env api_key_command headers env structured_output max_tokens_field
-        operations command retries connect_secs request_secs path
+        operations command retries connect_secs request_secs path untrusted
     }
     Block { arg then otherwise }
     Claude: EMPTY { hint names positions variables allowed_tools disallowed_tools inline_shell extra }

@@ -12,7 +12,6 @@ mod parse;
 mod record;
 mod run;
 mod selection;
-mod signals;
 mod terminal;
 mod tree;
 

@@ -157,7 +157,6 @@ impl Options {
             }
             _ => set.clone(),
         };
-        super::signals::end_children_with_us(&set);
         Ok(Config { model: self.model.clone(), ..Config::new(set) })
     }
 }

@@ -8,6 +8,7 @@ use include_commands_core::providers::Provider;
 use include_commands_core::spec::{BackendKind, BackendSpec, Piece, Spec, Template};
 
 use super::config::Config;
+use super::proxy::proxy_for;
 use super::secrets::Secrets;
 use super::target::Target;
 use super::{Error, lock, program, wire};
@@ -23,6 +24,7 @@ pub(crate) struct Route {
 #[derive(Clone)]
 pub(crate) struct Access {
     pub url: Uri,
+    pub proxy: Option<Uri>,
     pub headers: HeaderMap,
     pub secrets: Secrets,
 }
@@ -54,13 +56,20 @@ impl Config {
         fetched: Option<String>,
     ) -> Result<Route, Error> {
         let backend = &target.backend;
+        check_trust(backend)?;
         if backend.kind == BackendKind::Program {
             program::check_tool_rules(backend, spec)?;
             return Ok(Route { target, access: None });
         }
+        // With a slip in that name, the text would go to the very address that was to be avoided.
+        let is_unknown = |id: &&String| self.set.backend_or_provider(id).is_none();
+        if let Some(id) = self.base_urls.keys().find(is_unknown) {
+            return Err(Error::Config(format!("`base_url` names the unknown backend `{id}`")));
+        }
         let url = self.url(&target)?;
+        let proxy = if self.ignore_proxy { None } else { proxy_for(&url, |name| self.var(name))? };
         let mut access =
-            Access { secrets: Secrets::in_query(&url), url, headers: HeaderMap::new() };
+            Access { secrets: Secrets::in_query(&url), url, proxy, headers: HeaderMap::new() };
         if let Some((name, key)) = self.credential(&target, fetched)? {
             access.secrets.add_key(&key);
             let value = if name == AUTHORIZATION { format!("Bearer {key}") } else { key };
@@ -185,6 +194,7 @@ impl Config {
         if !self.fetches_key(backend) {
             return Ok(None);
         }
+        check_trust(backend)?;
         // Held while the program runs, so that calls side by side ask a password manager once.
         let mut keys = lock(&self.fetched_keys);
         if let Some((key, _)) =
@@ -196,6 +206,10 @@ impl Config {
         keys.insert(backend.id.to_string(), (key.clone(), Instant::now()));
         Ok(Some(key))
     }
+}
+
+fn check_trust(backend: &BackendSpec) -> Result<(), Error> {
+    backend.untrusted.as_ref().map_or(Ok(()), |why| Err(Error::Config(why.to_string())))
 }
 
 fn unset(variable: &str, backend: &BackendSpec) -> Error {

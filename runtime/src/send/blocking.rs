@@ -153,7 +153,7 @@ impl Client {
         let (mut head, body) = exchange.request(access).into_parts();
         let length = body.len();
         head.headers.insert(http::header::CONTENT_LENGTH, length.into());
-        let agent = self.agent(Path::to(&access.url, connect_secs, &self.config), length)?;
+        let agent = self.agent(Path::to(access, connect_secs), length)?;
         let mut body = body.reader();
         let request = http::Request::from_parts(head, SendBody::from_reader(&mut body));
         let request = agent

@@ -1,32 +1,16 @@
-//! The programs that are running, and how they are ended.
+//! A program that is running, and how it is ended with all that it started.
 
 use std::io;
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::lock;
 
-static RUNNING: Mutex<Vec<Weak<Mutex<Process>>>> = Mutex::new(Vec::new());
-static USES_GROUPS: AtomicBool = AtomicBool::new(false);
-
 pub(super) struct Process {
     child: Child,
-    /// Whether it leads a process group that is still ours to end.
-    leads_group: bool,
-}
-
-impl Process {
-    fn kill(&mut self) {
-        #[cfg(all(feature = "cli", unix))]
-        if self.leads_group {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        }
-        self.leads_group = false;
-        let _ = self.child.kill();
-    }
+    /// Ends the program if we end first. `None` once the program has ended by itself.
+    family: Option<Family>,
 }
 
 /// Dropping it ends the program.
@@ -35,7 +19,10 @@ pub(super) struct Running(pub Arc<Mutex<Process>>);
 impl Drop for Running {
     fn drop(&mut self) {
         let mut process = lock(&self.0);
-        process.kill();
+        if let Some(family) = process.family.take() {
+            family.kill();
+        }
+        let _ = process.child.kill();
         let _ = process.child.wait();
     }
 }
@@ -45,20 +32,12 @@ pub(super) fn spawn(
     mut command: Command,
     needs_terminal: bool,
 ) -> io::Result<(Running, ChildStdin, ChildStdout, ChildStderr)> {
-    let leads_group = !needs_terminal && USES_GROUPS.load(Ordering::Relaxed);
-    #[cfg(unix)]
-    if leads_group {
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    }
-    let mut running = lock(&RUNNING);
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let (mut child, family) = Family::spawn(command, needs_terminal)?;
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
     let ((stdin, stdout), stderr) = pipes.expect("all three are piped");
-    let process = Arc::new(Mutex::new(Process { child, leads_group }));
-    running.retain(|process| process.strong_count() > 0);
-    running.push(Arc::downgrade(&process));
-    Ok((Running(process), stdin, stdout, stderr))
+    let process = Process { child, family: Some(family) };
+    Ok((Running(Arc::new(Mutex::new(process))), stdin, stdout, stderr))
 }
 
 /// Waits without holding the lock, which whoever ends the program needs. What a program leaves
@@ -68,7 +47,7 @@ pub(super) fn wait(process: &Mutex<Process>) -> io::Result<ExitStatus> {
     loop {
         let mut process = lock(process);
         if let Some(status) = process.child.try_wait()? {
-            process.leads_group = false;
+            process.family = None;
             return Ok(status);
         }
         drop(process);
@@ -77,19 +56,98 @@ pub(super) fn wait(process: &Mutex<Process>) -> io::Result<ExitStatus> {
     }
 }
 
-/// Gives each program a process group, so that what it starts can be ended with it. A terminal's
-/// Ctrl-C then misses them, so this is only for a caller that answers signals with [`end_all`].
-#[cfg(all(feature = "cli", unix))]
-pub(crate) fn use_groups() {
-    USES_GROUPS.store(true, Ordering::Relaxed);
+#[cfg(unix)]
+use unix::Family;
+
+#[cfg(unix)]
+mod unix {
+    use std::io;
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command, Stdio};
+
+    use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+    /// A program and all that it started.
+    pub struct Family {
+        head: Pid,
+        leads_group: bool,
+        guard: Option<Child>,
+    }
+
+    impl Family {
+        pub fn spawn(mut command: Command, needs_terminal: bool) -> io::Result<(Child, Self)> {
+            let leads_group = !(needs_terminal && std::fs::File::open("/dev/tty").is_ok());
+            if leads_group {
+                command.process_group(0);
+            }
+            let child = command.spawn()?;
+            // A library cannot answer its host's signals, and nobody can answer `kill -9`. But
+            // however we end, the pipe to this guard closes.
+            let guard = Command::new("/bin/sh")
+                .args(["-c", "read -r _; kill -s KILL -- \"$1\"", "guard"])
+                .arg(format!("{}{}", if leads_group { "-" } else { "" }, child.id()))
+                .env_clear()
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .process_group(0)
+                .spawn();
+            let family = Self { head: Pid::from_child(&child), leads_group, guard: guard.ok() };
+            Ok((child, family))
+        }
+
+        /// The group has the orphans, and the tree those that made a group of their own.
+        pub fn kill(self) {
+            let mut members = vec![self.head];
+            let mut next = 0;
+            while let Some(&member) = members.get(next) {
+                members.extend(children_of(member));
+                next += 1;
+            }
+            if self.leads_group {
+                let _ = kill_process_group(self.head, Signal::KILL);
+            }
+            for member in members {
+                let _ = kill_process(member, Signal::KILL);
+            }
+        }
+    }
+
+    impl Drop for Family {
+        fn drop(&mut self) {
+            if let Some(guard) = &mut self.guard {
+                let _ = guard.kill();
+                let _ = guard.wait();
+            }
+        }
+    }
+
+    /// Only Linux tells.
+    fn children_of(parent: Pid) -> Vec<Pid> {
+        let mut children = Vec::new();
+        let threads = std::fs::read_dir(format!("/proc/{}/task", parent.as_raw_nonzero()));
+        for thread in threads.into_iter().flatten().flatten() {
+            let listed =
+                std::fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+            children.extend(listed.split(' ').filter_map(|id| Pid::from_raw(id.parse().ok()?)));
+        }
+        children
+    }
 }
 
-/// Ends every program. Until `exit` returns, no other starts, and no call learns of their ends.
-#[cfg(all(feature = "cli", unix))]
-pub(crate) fn end_all(exit: impl FnOnce()) {
-    let running = lock(&RUNNING);
-    let processes: Vec<_> = running.iter().filter_map(Weak::upgrade).collect();
-    let mut held: Vec<_> = processes.iter().map(|process| lock(process)).collect();
-    held.iter_mut().for_each(|process| process.kill());
-    exit();
+/// A program and all that it started. Ctrl-C ends every process of the console by itself.
+#[cfg(not(unix))]
+struct Family(u32);
+
+#[cfg(not(unix))]
+impl Family {
+    fn spawn(mut command: Command, _needs_terminal: bool) -> io::Result<(Child, Self)> {
+        let child = command.spawn()?;
+        let family = Self(child.id());
+        Ok((child, family))
+    }
+
+    fn kill(self) {
+        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &self.0.to_string()]).output();
+    }
 }

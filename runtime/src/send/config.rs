@@ -20,6 +20,8 @@ pub(crate) struct Config {
     pub base_urls: HashMap<String, String>,
     pub api_keys: HashMap<String, String>,
     pub ignore_env: bool,
+    /// Whether the caller's own HTTP client picks the proxy.
+    pub ignore_proxy: bool,
     pub backend: Option<Arc<dyn Backend>>,
     pub validators: Arc<Validators>,
     /// What each backend's `api_key_command` printed, and when.
@@ -35,6 +37,7 @@ impl Config {
             base_urls: HashMap::new(),
             api_keys: HashMap::new(),
             ignore_env: false,
+            ignore_proxy: false,
             backend: None,
             validators: Arc::default(),
             fetched_keys: Arc::default(),
@@ -42,7 +45,11 @@ impl Config {
     }
 
     pub fn raw_var(&self, name: &str) -> Option<String> {
-        if self.ignore_env { None } else { std::env::var(name).ok() }
+        if self.ignore_env {
+            None
+        } else {
+            Some(std::env::var_os(name)?.to_string_lossy().into_owned())
+        }
     }
 
     /// A setting from the environment. A `.env` file saved on Windows leaves a carriage return on

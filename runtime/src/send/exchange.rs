@@ -114,9 +114,9 @@ impl<'a> Exchange<'a> {
         if let Finish::Refused(words) | Finish::Unfinished(words) = &mut answer.finish {
             *words = secrets.quote(words);
         }
-        answer.model = Some(
-            answer.model.map_or_else(|| self.route.target.model.clone(), |it| secrets.quote(&it)),
-        );
+        let requested = &self.route.target.model;
+        let reported = answer.model.filter(|model| !secrets.are_in_model(model, requested));
+        answer.model = Some(reported.unwrap_or_else(|| requested.clone()));
         let outcome = Outcome::check(answer, contract, &self.config.validators).map_err(
             |error| match error {
                 ContractError::Schema(all) => {

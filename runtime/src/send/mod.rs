@@ -7,7 +7,7 @@ mod access;
 mod backend;
 #[cfg(feature = "client")]
 mod blocking;
-pub(crate) mod children;
+mod children;
 mod config;
 #[cfg(feature = "client")]
 mod connector;
@@ -17,6 +17,7 @@ mod network;
 #[cfg(feature = "async")]
 mod nonblocking;
 pub(crate) mod program;
+mod proxy;
 mod reading;
 mod reply;
 mod retry;
@@ -34,8 +35,8 @@ pub use nonblocking::AsyncClient;
 pub use reply::Reply;
 #[cfg(feature = "cli")]
 pub(crate) use {
-    access::Route, blocking::Event, config::Config, exchange::check_input, network::proxy_for,
-    reply::Outcome, retry::LONGEST_WAIT, target::Target,
+    access::Route, blocking::Event, config::Config, exchange::check_input, reply::Outcome,
+    retry::LONGEST_WAIT, target::Target,
 };
 
 /// The most that an input or an answer can have.

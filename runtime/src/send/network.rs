@@ -1,13 +1,12 @@
-//! Proxies, certificates and the faults of a connection, the same for both clients.
+//! Certificates and the faults of a connection, the same for both clients.
 
 use std::io;
-use std::net::IpAddr;
 use std::sync::{Arc, OnceLock};
 
 use http::Uri;
 use rustls::pki_types::CertificateDer;
 
-use super::config::Config;
+use super::access::Access;
 use super::{BackendError, BackendErrorKind};
 
 /// What connections cannot be shared across.
@@ -19,11 +18,10 @@ pub(super) struct Path {
 }
 
 impl Path {
-    pub fn to(url: &Uri, connect_secs: u64, config: &Config) -> Self {
-        let proxy = proxy_for(url, config);
-        let is_tls = url.scheme_str() == Some("https")
-            || proxy.as_ref().is_some_and(|it| it.starts_with("https:"));
-        Self { is_tls, proxy, connect_secs }
+    pub fn to(access: &Access, connect_secs: u64) -> Self {
+        let hops = [Some(&access.url), access.proxy.as_ref()];
+        let is_tls = hops.into_iter().flatten().any(|url| url.scheme_str() == Some("https"));
+        Self { is_tls, proxy: access.proxy.as_ref().map(Uri::to_string), connect_secs }
     }
 
     /// The certificates to trust, which are only loaded for a connection that needs them.
@@ -60,44 +58,6 @@ pub(super) fn crypto() -> Arc<rustls::crypto::CryptoProvider> {
     #[allow(deprecated)]
     let ring = || Arc::new(rustls::crypto::ring::default_provider());
     rustls::crypto::CryptoProvider::get_default().cloned().unwrap_or_else(ring)
-}
-
-/// The proxy for `url`, by curl's rules. The HTTP libraries each have their own, and one of them
-/// would send plain HTTP through `HTTPS_PROXY`.
-pub(crate) fn proxy_for(url: &Uri, config: &Config) -> Option<String> {
-    let var = |name: &str| config.var(name).or_else(|| config.var(&name.to_ascii_uppercase()));
-    let proxy = var(&format!("{}_proxy", url.scheme_str()?)).or_else(|| var("all_proxy"))?;
-    let host = url.host()?.trim_matches(['[', ']']).to_ascii_lowercase();
-    let is_local = match host.parse::<IpAddr>() {
-        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
-        Err(_) => is_within(&host, "localhost"),
-    };
-    let no_proxy = var("no_proxy").unwrap_or_default().to_ascii_lowercase();
-    let is_exempt = no_proxy.split([',', ' ']).any(|entry| is_exempt(&host, url.port_u16(), entry));
-    (!is_local && !is_exempt)
-        .then(|| if proxy.contains("://") { proxy } else { format!("http://{proxy}") })
-}
-
-fn is_exempt(host: &str, port: Option<u16>, entry: &str) -> bool {
-    let entry = port.and_then(|port| entry.strip_suffix(&format!(":{port}"))).unwrap_or(entry);
-    let (name, bits) =
-        entry.split_once('/').map_or((entry, None), |(name, bits)| (name, bits.parse().ok()));
-    let same_prefix = |a: u128, b: u128, width: u32| {
-        (a ^ b).leading_zeros() + width >= 128 + bits.unwrap_or(width).min(width)
-    };
-    match (host.parse(), name.trim_matches(['[', ']']).parse()) {
-        (Ok(IpAddr::V4(a)), Ok(IpAddr::V4(b))) => {
-            same_prefix(a.to_bits().into(), b.to_bits().into(), 32)
-        }
-        (Ok(IpAddr::V6(a)), Ok(IpAddr::V6(b))) => same_prefix(a.to_bits(), b.to_bits(), 128),
-        (Ok(_), _) => entry == "*",
-        (Err(_), _) => entry == "*" || is_within(host, name.trim_start_matches(['*', '.'])),
-    }
-}
-
-fn is_within(host: &str, domain: &str) -> bool {
-    !domain.is_empty()
-        && host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 pub(super) fn bad_proxy() -> BackendError {

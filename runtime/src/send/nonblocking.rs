@@ -58,7 +58,8 @@ impl AsyncClient {
     /// on every header but `Authorization`, so such a client is refused for a backend whose key or
     /// headers it would pass on.
     #[must_use]
-    pub fn http(self, client: reqwest::Client) -> Self {
+    pub fn http(mut self, client: reqwest::Client) -> Self {
+        self.config.ignore_proxy = true;
         Self { given: Some(client), ..self }
     }
 
@@ -149,7 +150,7 @@ impl AsyncClient {
     ) -> Result<Answer, BackendError> {
         let connect_secs = exchange.route.target.backend.connect_secs;
         let fault = |error| fault(error, connect_secs);
-        let client = self.client(Path::to(&access.url, connect_secs, &self.config))?;
+        let client = self.client(Path::to(access, connect_secs))?;
         let request = exchange.request(access).map(Body::into_bytes);
         let is_large = request.body().len() > ONE_WRITE;
         // Wrapped, the body cannot be copied, and so no client can send it on after a 307.

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use include_commands_core::spec::{BackendSpec, Keyword, Piece, Spec, Template, ToolRule};
+use include_commands_core::spec::{BackendSpec, Keyword, Piece, Role, Spec, Template, ToolRule};
 use include_commands_core::{Rendered, ValueRef};
 
 use super::children::{self, Running};
@@ -71,10 +71,10 @@ impl Launch {
             (!word.is_empty() || !matches!(**template, [Piece::If(_)])).then_some(word)
         };
         let stdin = match &prompt.messages()[..] {
-            [only] => only.content.to_owned(),
+            [only] => without_headings(only.content),
             all => all
                 .iter()
-                .map(|it| format!("[{}]\n{}", it.role.word(), it.content))
+                .map(|it| format!("[{}]\n{}", it.role.word(), without_headings(it.content)))
                 .collect::<Vec<_>>()
                 .join("\n\n"),
         };
@@ -139,6 +139,23 @@ impl Launch {
         }
         Err(super::network::timed_out("answer", secs))
     }
+}
+
+/// Puts a backslash before each line that could pass for a heading such as `[system]`. A line that
+/// already has some gets one more, so a program can restore the text.
+fn without_headings(content: &str) -> String {
+    let is_heading = |line: &str| {
+        let line = line.trim_start_matches('\\').trim();
+        let inside = line.strip_prefix('[').and_then(|it| it.strip_suffix(']')).map(str::trim);
+        inside.is_some_and(|word| Role::ALL.iter().any(|it| it.word().eq_ignore_ascii_case(word)))
+    };
+    let mut text = String::with_capacity(content.len());
+    for line in
+        content.split_inclusive(['\n', '\r', '\x0b', '\x0c', '\u{85}', '\u{2028}', '\u{2029}'])
+    {
+        text.extend([if is_heading(line) { "\\" } else { "" }, line]);
+    }
+    text
 }
 
 fn each_chunk(mut from: impl Read, mut take: impl FnMut(&[u8]) -> bool) -> io::Result<()> {

@@ -3,6 +3,7 @@
 mod check;
 mod new;
 mod run;
+mod trust;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -65,11 +66,20 @@ fn command() -> Command {
     let run = Command::new("run")
         .about("Do what the compiled program would")
         .override_usage("include-commands run [OPTIONS] <FOLDER> [ARGS]...")
-        .arg(words.value_name("FOLDER").help("The commands, and then the program's own arguments"));
+        .arg(words.value_name("FOLDER").help("The commands, and then the program's own arguments"))
+        .arg(
+            Arg::new("trust")
+                .long("trust")
+                .action(ArgAction::SetTrue)
+                .help("Use the folder's backends for this run"),
+        );
+    let trust = Command::new("trust")
+        .about("Let `run` use a folder's backends, until one of their files changes")
+        .arg(path("FOLDER").required(true).help("The commands"));
     Command::new("include-commands")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
-        .subcommands([new, check, run].map(|command| command.args(&folder_options)))
+        .subcommands([new, check, run, trust].map(|command| command.args(&folder_options)))
         .subcommand_required(true)
         .arg_required_else_help(true)
 }
@@ -104,6 +114,7 @@ fn main() -> ExitCode {
     let result = match name {
         "new" => new::run(matches, &options).map(|()| ExitCode::SUCCESS),
         "check" => check::run(matches, &options).map(|()| ExitCode::SUCCESS),
+        "trust" => trust::run(matches, &options).map(|()| ExitCode::SUCCESS),
         _ => run::run(matches, &options),
     };
     result.unwrap_or_else(|failure| {

@@ -10,7 +10,7 @@ use include_commands_core::read::{Folder, Options, read_folder};
 use include_commands_core::spec::Package;
 use toml::de::{DeTable, DeValue};
 
-use crate::{Failure, report};
+use crate::{Failure, report, trust};
 
 pub fn run(matches: &ArgMatches, options: &Options) -> Result<ExitCode, Failure> {
     // The folder stands where a program has its own name.
@@ -20,6 +20,9 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<ExitCode, Failure>
     // Warnings belong to the build, and a compiled program would not repeat them.
     folder.diagnostics.retain(|diagnostic| diagnostic.is_error());
     report(&folder)?;
+    if !matches.get_flag("trust") {
+        trust::withhold_backends(&mut folder, path);
+    }
     let own = || Package::from_cargo(None, "include-commands", env!("CARGO_PKG_VERSION"), "");
     folder.set.package = package(&Folder::scope_root(path)).unwrap_or_else(own);
     Ok(Cli::new(&folder.set).run_from(args))
@@ -39,8 +42,11 @@ fn package(root: &Path) -> Option<Package> {
             Some(written) => written.or_else(|| inherited(key)),
             None => None,
         };
+    // The name picks the config folder, so a path in its place would pick one that is not the user's.
+    let is_name = |name: &String| name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
+    let name = string_at(&own, &["bin", "name"]).or_else(|| get("name"));
     Some(Package {
-        name: string_at(&own, &["bin", "name"]).or_else(|| get("name"))?.into(),
+        name: name.filter(|name| !name.is_empty() && is_name(name))?.into(),
         version: get("version").unwrap_or_else(|| "0.0.0".to_owned()).into(),
         about: get("description").unwrap_or_default().into(),
     })

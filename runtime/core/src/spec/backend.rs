@@ -37,6 +37,8 @@ pub struct BackendSpec {
     pub request_secs: u64,
     /// The file that defines it.
     pub path: Text,
+    /// Why no request may use it, if it is from a folder that the user has not trusted.
+    pub untrusted: Option<Text>,
 }
 
 impl BackendSpec {
@@ -57,6 +59,7 @@ impl BackendSpec {
         connect_secs: 10,
         request_secs: 600,
         path: Static(""),
+        untrusted: None,
     };
 
     /// What a program's arguments can use, in the order of their indices.

@@ -12,7 +12,7 @@ use crate::Error;
 use crate::cli::help::wrap;
 use crate::cli::options::Options;
 use crate::cli::terminal::{self, Stop};
-use crate::send::{Config, Route, Target, proxy_for};
+use crate::send::{Config, Route, Target};
 
 #[derive(Default)]
 struct Report {
@@ -62,7 +62,7 @@ pub(super) fn run(config: &Config, options: &Options) -> Result<(), Stop> {
         report.add(&listed(&names), finding, 2);
     }
     for (id, route) in routes {
-        report.add(&format!("backend {id}"), reach(&route, config), 3);
+        report.add(&format!("backend {id}"), reach(&route), 3);
     }
     let text = report.lines.join("\n");
     let Some(exit_code) = report.exit_code else { return terminal::write_line(&text) };
@@ -90,7 +90,7 @@ fn check(spec: &Spec, config: &Config) -> Result<(String, Vec<Route>), Error> {
     Ok((format!("model {}", names.join(", then ")), routes))
 }
 
-fn reach(route: &Route, config: &Config) -> Result<String, String> {
+fn reach(route: &Route) -> Result<String, String> {
     let backend = &route.target.backend;
     let Some(access) = &route.access else {
         let program = backend
@@ -100,14 +100,15 @@ fn reach(route: &Route, config: &Config) -> Result<String, String> {
         return find_program(&program.unwrap_or_default());
     };
     backend.api_key_command.first().map(|program| find_program(program)).transpose()?;
-    let proxy = proxy_for(&access.url, config).and_then(|proxy| proxy.parse::<Uri>().ok());
-    let name = if proxy.is_some() {
+    let name = if access.proxy.is_some() {
         format!("the proxy for {}", access.origin())
     } else {
         access.origin()
     };
-    match connect(proxy.as_ref().unwrap_or(&access.url), Duration::from_secs(backend.connect_secs))
-    {
+    match connect(
+        access.proxy.as_ref().unwrap_or(&access.url),
+        Duration::from_secs(backend.connect_secs),
+    ) {
         Ok(()) => Ok(format!("{name} accepts connections")),
         Err(why) => Err(format!("cannot connect to {name}: {why}")),
     }

@@ -20,6 +20,7 @@ mod programs;
 mod properties;
 mod real_servers;
 mod release;
+mod released;
 mod requests;
 mod saved_files;
 mod secrets;

@@ -23,6 +23,7 @@ mod release;
 mod released;
 mod requests;
 mod saved_files;
+mod schemas;
 mod secrets;
 mod tool;
 mod trust;

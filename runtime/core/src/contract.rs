@@ -8,6 +8,8 @@ use serde_json::value::RawValue;
 
 use crate::json::{array_index, minify, pointer_tokens};
 use crate::spec::{Contract, Format};
+#[cfg(feature = "schema")]
+use crate::validator::Validator;
 
 /// How an answer broke its contract.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -160,27 +162,23 @@ fn raw_at<'a>(json: &'a str, pointer: &str) -> Option<&'a str> {
 #[derive(Debug, Default)]
 pub struct Validators {
     #[cfg(feature = "schema")]
-    compiled: std::sync::Mutex<HashMap<String, std::sync::Arc<jsonschema::Validator>>>,
+    compiled: std::sync::Mutex<HashMap<String, std::sync::Arc<Validator>>>,
 }
 
 #[cfg(feature = "schema")]
 impl Validators {
     /// The validator for `schema`, or why it cannot be used.
-    pub(crate) fn compile(
-        &self,
-        schema: &str,
-    ) -> Result<std::sync::Arc<jsonschema::Validator>, String> {
+    pub(crate) fn compile(&self, schema: &str) -> Result<std::sync::Arc<Validator>, String> {
         let mut compiled = self.compiled.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         if !compiled.contains_key(schema) {
             let value = serde_json::from_str(schema).map_err(|why| why.to_string())?;
-            let validator = jsonschema::options().offline().build(&value);
-            compiled.insert(schema.to_owned(), validator.map_err(describe)?.into());
+            compiled.insert(schema.to_owned(), Validator::new(&value)?.into());
         }
         Ok(compiled[schema].clone())
     }
 
     fn violations(&self, schema: &str, json: &Value) -> Result<Vec<String>, String> {
-        Ok(self.compile(schema)?.iter_errors(json).map(describe).collect())
+        Ok(self.compile(schema)?.violations(json))
     }
 }
 
@@ -192,16 +190,5 @@ impl Validators {
 
     fn violations(&self, schema: &str, _json: &Value) -> Result<Vec<String>, String> {
         match self.compile(schema)? {}
-    }
-}
-
-#[cfg(feature = "schema")]
-fn describe(error: jsonschema::ValidationError<'_>) -> String {
-    const LONG_VALUE: usize = 200;
-    let is_long = error.instance().to_string().len() > LONG_VALUE;
-    let what = if is_long { error.masked().to_string() } else { error.to_string() };
-    match error.instance_path().to_string().as_str() {
-        "" => what,
-        path => format!("at {path}: {what}"),
     }
 }

@@ -10,6 +10,8 @@ mod field;
 mod prompt;
 mod render;
 mod shared;
+#[cfg(feature = "schema")]
+mod validator;
 mod value;
 mod words;
 

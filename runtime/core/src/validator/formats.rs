@@ -1,0 +1,78 @@
+//! `format`, which is an assertion up to draft 7 and a mere note since.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use fancy_regex::Regex;
+
+use super::draft::Draft;
+
+type Test = Box<dyn Fn(&str) -> bool + Send + Sync>;
+
+const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+const TIME: &str = r"([01][0-9]|2[0-3]):[0-5][0-9]:([0-5][0-9]|60)(\.[0-9]+)?([Zz]|[+-]([01][0-9]|2[0-3]):[0-5][0-9])";
+const LABEL: &str = "[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?";
+const SCHEME: &str = "[A-Za-z][A-Za-z0-9+.-]*:";
+const POINTER: &str = "(/([^~/]|~[01])*)*";
+/// What an internationalized format allows beside ASCII.
+const BEYOND_ASCII: &str = r"\x{a0}-\x{10ffff}";
+
+/// The test of a format that the draft asserts.
+pub(super) fn test(format: &str, draft: Draft) -> Option<Test> {
+    let since = match format {
+        "json-pointer" | "uri-reference" | "uri-template" => Draft::V6,
+        "idn-email" | "iri" | "iri-reference" | "relative-json-pointer" => Draft::V7,
+        _ => Draft::V4,
+    };
+    if !(since..=Draft::V7).contains(&draft) {
+        return None;
+    }
+    Some(match format {
+        "date" => matching(DATE, starts_with_a_day),
+        "date-time" => matching(&format!("{DATE}[Tt]{TIME}"), starts_with_a_day),
+        "time" => matching(TIME, |_| true),
+        "email" => matching(&email(""), |_| true),
+        "idn-email" => matching(&email(BEYOND_ASCII), |_| true),
+        "hostname" => matching(&format!(r"{LABEL}(\.{LABEL})*"), |text| text.len() <= 253),
+        "ipv4" => Box::new(|text| text.parse::<Ipv4Addr>().is_ok()),
+        "ipv6" => Box::new(|text| text.parse::<Ipv6Addr>().is_ok()),
+        "uri" => matching(&format!("{SCHEME}{}", reference("")), |_| true),
+        "iri" => matching(&format!("{SCHEME}{}", reference(BEYOND_ASCII)), |_| true),
+        "uri-reference" => matching(&reference(""), |_| true),
+        "iri-reference" => matching(&reference(BEYOND_ASCII), |_| true),
+        "uri-template" => matching(r"([^{}\s]|\{[^{}\s]+\})*", |_| true),
+        "json-pointer" => matching(POINTER, |_| true),
+        "relative-json-pointer" => matching(&format!("(0|[1-9][0-9]*)(#|{POINTER})"), |_| true),
+        "regex" => Box::new(jsonschema_regex::is_valid_ecma_regex),
+        _ => return None,
+    })
+}
+
+fn matching(pattern: &str, and: fn(&str) -> bool) -> Test {
+    let regex = Regex::new(&format!("^({pattern})$")).expect("the pattern is valid");
+    Box::new(move |text| regex.is_match(text).unwrap_or(false) && and(text))
+}
+
+fn email(more: &str) -> String {
+    let atom = format!("[A-Za-z0-9!#$%&'*+/=?^_`{{|}}~{more}-]+");
+    let label = format!("[A-Za-z0-9{more}]([A-Za-z0-9{more}-]*[A-Za-z0-9{more}])?");
+    format!(r#"({atom}(\.{atom})*|"([^"\\]|\\.)*")@({label}(\.{label})*|\[[0-9A-Za-z:.]+\])"#)
+}
+
+/// The characters of a URI, with at most one fragment.
+fn reference(more: &str) -> String {
+    let part = format!(r"([A-Za-z0-9._~:/?\[\]@!$&'()*+,;={more}-]|%[0-9A-Fa-f]{{2}})*");
+    format!("{part}(#{part})?")
+}
+
+/// Whether a text that starts with [`DATE`] names a day of the calendar.
+fn starts_with_a_day(text: &str) -> bool {
+    let [year, month, day] = [0..4, 5..7, 8..10].map(|at| text[at].parse::<u32>().unwrap_or(0));
+    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    let days = match month {
+        2 => 28 + u32::from(is_leap),
+        4 | 6 | 9 | 11 => 30,
+        1..=12 => 31,
+        _ => 0,
+    };
+    (1..=days).contains(&day)
+}

@@ -1,0 +1,90 @@
+//! Finds what a `$ref` means.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::draft::Draft;
+use super::place::Place;
+use crate::json::{array_index, pointer_tokens, unescape_reference};
+
+/// The schemas that have names.
+#[derive(Default)]
+pub(super) struct Names<'a> {
+    /// By their `$id` as it is written. The reader lets no other spelling of it through.
+    ids: HashMap<&'a str, String>,
+    /// By their resource and their anchor, which is empty for the resource itself.
+    anchors: HashMap<(String, &'a str), Place<'a>>,
+    /// By their `$dynamicAnchor`, which is empty for a `$recursiveAnchor`.
+    dynamic: HashMap<&'a str, Vec<Place<'a>>>,
+}
+
+impl<'a> Names<'a> {
+    /// Notes the names of `schema`, and gives it the draft and the resource that it declares.
+    pub fn enter(&mut self, schema: &mut Place<'a>) -> Result<(), String> {
+        if let Some(uri) = schema.get("$schema") {
+            let draft = Draft::named(uri.string()?);
+            schema.draft = draft.ok_or_else(|| uri.error("names no draft from 4 to 2020-12"))?;
+        }
+        let mut anchors = Vec::new();
+        if let Some(id) = schema.get("$id").or_else(|| schema.get("id")) {
+            let (uri, anchor) = split(id.string()?);
+            if !uri.is_empty() && !is_only_a_reference(schema) {
+                schema.resource = schema.pointer.clone();
+                self.ids.insert(uri, schema.pointer.clone());
+            }
+            anchors.extend(Some(anchor).filter(|it| !it.is_empty()));
+        }
+        let is_resource = schema.resource == schema.pointer;
+        let is_recursive = schema.get("$recursiveAnchor").is_some_and(|it| *it.value == true);
+        let dynamic = schema.get("$dynamicAnchor").map(|it| it.string()).transpose()?;
+        if let Some(name) = dynamic.or((is_resource && is_recursive).then_some("")) {
+            self.dynamic.entry(name).or_default().push(schema.clone());
+        }
+        anchors.extend(schema.get("$anchor").map(|it| it.string()).transpose()?);
+        for anchor in anchors.into_iter().chain(dynamic).chain(is_resource.then_some("")) {
+            self.anchors.insert((schema.resource.clone(), anchor), schema.clone());
+        }
+        Ok(())
+    }
+
+    pub fn resolve(&self, keyword: &str, reference: &Place<'a>) -> Result<Place<'a>, String> {
+        let (uri, fragment) = split(reference.string()?);
+        let target = self.find(&reference.resource, uri, &unescape_reference(fragment));
+        let target = target.ok_or_else(|| reference.error("refers to nothing in the schema"))?;
+        let rivals = self.dynamic.get(fragment).map_or(&[][..], Vec::as_slice);
+        if keyword == "$ref"
+            || rivals.len() < 2
+            || rivals.iter().all(|it| it.pointer != target.pointer)
+        {
+            return Ok(target);
+        }
+        // The outermost anchor wins. Unless the root has one, that depends on the way here.
+        let outermost = rivals.iter().find(|rival| rival.resource.is_empty()).cloned();
+        outermost.ok_or_else(|| reference.error("can mean several schemas; use `$ref` for one"))
+    }
+
+    fn find(&self, base: &str, uri: &str, fragment: &str) -> Option<Place<'a>> {
+        let resource = if uri.is_empty() { base } else { self.ids.get(uri)? }.to_owned();
+        let anchors: &HashMap<(String, &str), _> = &self.anchors;
+        if !fragment.starts_with('/') {
+            return anchors.get(&(resource, fragment)).cloned();
+        }
+        pointer_tokens(fragment).try_fold(anchors.get(&(resource, ""))?.clone(), |place, token| {
+            let value = match place.value {
+                Value::Array(items) => items.get(array_index(&token)?),
+                other => other.get(&token),
+            };
+            Some(place.child(&token, value?))
+        })
+    }
+}
+
+/// Up to draft 7, the keywords beside a `$ref` count for nothing.
+pub(super) fn is_only_a_reference(schema: &Place<'_>) -> bool {
+    schema.draft <= Draft::V7 && schema.value.get("$ref").is_some()
+}
+
+fn split(reference: &str) -> (&str, &str) {
+    reference.split_once('#').unwrap_or((reference, ""))
+}

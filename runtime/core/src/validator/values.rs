@@ -1,0 +1,106 @@
+//! JSON values as a schema sees them, where `1` and `1.0` are the same.
+
+use std::cmp::Ordering;
+
+use serde_json::{Map, Number, Value};
+
+pub(super) const TYPES: [&str; 7] =
+    ["null", "boolean", "number", "string", "array", "object", "integer"];
+
+fn type_index(value: &Value) -> usize {
+    match value {
+        Value::Null => 0,
+        Value::Bool(_) => 1,
+        Value::Number(_) => 2,
+        Value::String(_) => 3,
+        Value::Array(_) => 4,
+        Value::Object(_) => 5,
+    }
+}
+
+pub(super) fn has_type(value: &Value, name: &str) -> bool {
+    match name {
+        "integer" => value.as_f64().is_some_and(|number| number.fract() == 0.0),
+        _ => TYPES[type_index(value)] == name,
+    }
+}
+
+/// A total order, so that equal items are found by sorting.
+pub(super) fn compare(a: &Value, b: &Value) -> Ordering {
+    fn sorted(entries: &Map<String, Value>) -> Vec<(&String, &Value)> {
+        let mut entries: Vec<_> = entries.iter().collect();
+        entries.sort_unstable_by_key(|(key, _)| *key);
+        entries
+    }
+    fn first_difference(mut orders: impl Iterator<Item = Ordering>) -> Ordering {
+        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    }
+    match (a, b) {
+        (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
+        (Value::Number(a), Value::Number(b)) => compare_numbers(a, b),
+        (Value::String(a), Value::String(b)) => a.cmp(b),
+        (Value::Array(a), Value::Array(b)) => a
+            .len()
+            .cmp(&b.len())
+            .then_with(|| first_difference(a.iter().zip(b).map(|(a, b)| compare(a, b)))),
+        (Value::Object(a), Value::Object(b)) => a.len().cmp(&b.len()).then_with(|| {
+            let pairs = sorted(a).into_iter().zip(sorted(b));
+            first_difference(pairs.map(|(a, b)| a.0.cmp(b.0).then_with(|| compare(a.1, b.1))))
+        }),
+        _ => type_index(a).cmp(&type_index(b)),
+    }
+}
+
+fn compare_numbers(a: &Number, b: &Number) -> Ordering {
+    // Adding zero turns -0 into 0.
+    let float = |number: &Number| number.as_f64().unwrap_or(f64::INFINITY) + 0.0;
+    // Large integers that differ can round to the same float.
+    let whole = |number: &Number| number.as_i128().unwrap_or(float(number) as i128);
+    float(a).total_cmp(&float(b)).then_with(|| whole(a).cmp(&whole(b)))
+}
+
+/// In decimal, as the numbers were written: in binary, 19.99 is no multiple of 0.01.
+pub(super) fn is_multiple(number: &Number, of: &Number) -> bool {
+    let (Some((digits, exponent)), Some((unit, unit_exponent))) = (decimal(number), decimal(of))
+    else {
+        return false;
+    };
+    if exponent >= unit_exponent {
+        return (unit_exponent..exponent).fold(digits % unit, |rest, _| rest * 10 % unit) == 0;
+    }
+    let scale = 10_u128.checked_pow(unit_exponent.abs_diff(exponent));
+    digits == 0 || scale.and_then(|it| it.checked_mul(unit)).is_some_and(|unit| digits % unit == 0)
+}
+
+/// The digits without a sign, and their power of ten.
+fn decimal(number: &Number) -> Option<(u128, i32)> {
+    if let Some(whole) = number.as_i64().map(i64::unsigned_abs).or(number.as_u64()) {
+        return Some((whole.into(), 0));
+    }
+    let text = format!("{:e}", number.as_f64()?.abs());
+    let (mantissa, exponent) = text.split_once('e')?;
+    let digits = mantissa.replace('.', "");
+    Some((digits.parse().ok()?, exponent.parse::<i32>().ok()? + 1 - digits.len() as i32))
+}
+
+/// The items of an array, or the values of an object.
+pub(super) fn members(value: &Value) -> impl Iterator<Item = &Value> {
+    let items = value.as_array().into_iter().flatten();
+    items.chain(value.as_object().into_iter().flat_map(Map::values))
+}
+
+/// A key as a step of a JSON pointer.
+pub(super) fn step(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// A value for a message.
+pub(super) fn shown(value: &Value) -> String {
+    const LONGEST: usize = 200;
+    let text = value.to_string();
+    if text.len() > LONGEST { "the value".to_owned() } else { text }
+}
+
+pub(super) fn located(pointer: &str, message: &str) -> String {
+    if pointer.is_empty() { message.to_owned() } else { format!("at {pointer}: {message}") }
+}

@@ -1,9 +1,10 @@
 //! `--batch`.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
-use include_commands_tests::{Folder, Program, Response, Server, built, wait_until};
+use include_commands_tests::{Folder, Program, Received, Response, Server, built, wait_until};
 use serde_json::{Value, json};
 
 const COMMAND: &str = "== commands/x.md\n---\nargs.to.required = true\nargs.n = { type = 'integer', default = 1 }\nargs.f.type = 'file'\n---\n\
@@ -150,8 +151,9 @@ fn a_dry_run_prints_the_lines_of_openais_batch_api() {
         &server,
         "--dry-run --output out",
     )
-    .run()
-    .ok();
+    .run();
+    assert_eq!(lines.stderr, "2 to send, 0 failed\n");
+    let lines = lines.ok();
     let line = |id, text| json!({ "custom_id": id, "method": "POST", "url": "/v1/chat/completions", "body": { "model": "m", "messages": [{ "role": "user", "content": text }] } });
     assert_eq!(
         lines.lines().map(|it| serde_json::from_str(it).unwrap()).collect::<Vec<Value>>(),
@@ -215,12 +217,11 @@ fn a_hundred_thousand_rows_survive_kills_in_little_memory() {
 
 #[test]
 fn a_row_that_the_server_refuses_stops_no_other_in_any_run() {
-    let server =
-        Server::new(|request| match request.text().rsplit(' ').next().unwrap().parse().unwrap() {
-            2 => Response::status(404, ""),
-            3..80 => Response::status(400, "The text holds an API key"),
-            _ => Response::chat("ok"),
-        });
+    let server = Server::new(|request| match row_of(request) {
+        2 => Response::status(404, ""),
+        3..80 => Response::status(400, "The text holds an API key"),
+        _ => Response::chat("ok"),
+    });
     let folder = with_rows(81);
     (0..2).for_each(|_| {
         _ = batch(&folder, &server, "--output out --jobs 1").run().fails(3, "78 failed")
@@ -245,4 +246,117 @@ fn a_batch_that_must_stop_does_not_wait_for_its_pipe() {
     std::io::Write::write_all(child.stdin.as_mut().unwrap(), b"{\"input\": \"a\"}\n").unwrap();
     wait_until("it has ended", || child.try_wait().unwrap().is_some());
     assert_eq!(child.wait().unwrap().code(), Some(3));
+}
+
+#[test]
+fn a_dry_run_shows_only_the_rows_that_the_output_lacks() {
+    let (server, folder) = (Server::echo(), with_rows(3));
+    batch(&folder, &server, "--output out --jobs 1").run().ok();
+    let torn = folder.text("out")[..folder.text("out").len() - 9].to_owned();
+    let ran = batch(folder.write("out", &torn), &server, "--output out --dry-run").run();
+    assert_eq!(ran.stderr, "1 to send, 2 answered before, 0 failed\n");
+    assert_eq!(ran.json()["custom_id"], "row-3");
+    batch(&folder, &server, "--output out --dry-run --n 2").run().fails(2, "another prompt");
+    assert_eq!((folder.text("out"), server.requests()), (torn, 3));
+}
+
+#[test]
+fn a_file_of_version_0_1_0_is_resumed() {
+    let (server, folder) = (Server::echo(), with_rows(4));
+    let before = include_str!("../fixture/batch-0.1.0.jsonl");
+    batch(folder.write("out", before), &server, "--output out").run().ok();
+    let sent: Vec<_> = server.received().iter().map(|request| request.text()).collect();
+    assert_eq!(sent, ["A 1 text 2"]);
+    assert!(folder.text("out").starts_with(before) && by_row(&folder.text("out")).len() == 4);
+}
+
+fn row_of(request: &Received) -> usize {
+    request.text().rsplit(' ').next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn a_line_that_does_not_fit_on_the_disk_is_taken_back() {
+    for output in ["--output out", ">out", ">>out"] {
+        // Row 2 has no room under the limit, and the rows that come after it do.
+        let is_first = AtomicBool::new(true);
+        let server = Server::new(move |request| match row_of(request) {
+            2 if is_first.swap(false, SeqCst) => Response::chat(&"long ".repeat(1000)),
+            _ => {
+                std::thread::sleep(Duration::from_millis(200));
+                Response::chat("ok")
+            }
+        });
+        let folder = with_rows(8);
+        let script = format!(
+            "trap '' XFSZ; ulimit -f 4; exec \"$0\" run commands x --to A --batch rows {output}"
+        );
+        let limited = Program::new("sh").arg("-c").arg(script).arg(built("include-commands"));
+        let ran = limited.dir(&folder).against(&server).run().fails(1, "row 2: cannot");
+        let lines = by_row(&folder.text("out")).len();
+        assert!(ran.stderr.contains(&format!("\n{lines} done, 1 failed")), "{}", ran.stderr);
+        batch(&folder, &server, "--output out").run().ok();
+        assert_eq!((by_row(&folder.text("out")).len(), server.requests()), (8, 9));
+    }
+}
+
+#[test]
+fn an_output_that_cannot_be_written_exits_1() {
+    let (server, folder) = (Server::echo(), with_rows(100));
+    batch(&folder, &server, "--output /dev/full").run().fails(1, "No space left");
+    batch(&folder, &server, "--output no/such").run().fails(1, "cannot use `no/such`");
+    assert!(server.requests() <= 4);
+}
+
+#[test]
+fn bad_rows_wall_off_no_good_one() {
+    let error = Response::Whole(500, "retry-after-ms: 0\r\n".into(), String::new());
+    let walls: [fn(usize) -> bool; 4] = [
+        |row| (11..=35).contains(&row),
+        |row| row < 150,
+        |row| row != 1 && row != 77,
+        |row| row % 50 != 0,
+    ];
+    for failure in [error, Response::status(400, ""), Response::status(404, ""), Response::chat("")]
+    {
+        for is_bad in walls {
+            let failure = failure.clone();
+            let server = Server::new(move |request| {
+                if is_bad(row_of(request)) { failure.clone() } else { Response::chat("ok") }
+            });
+            let folder = with_rows(150);
+            for _ in 0..2 {
+                assert!(batch(&folder, &server, "--output out").run().code >= 3);
+            }
+            let done: Vec<_> = by_row(&folder.text("out")).into_keys().collect();
+            assert_eq!(done, (1..=150).filter(|row| !is_bad(*row as usize)).collect::<Vec<_>>());
+        }
+    }
+}
+
+#[test]
+fn answers_that_all_break_the_contract_stop_early_and_are_counted() {
+    for good in [0, 3] {
+        let server = Server::new(move |request| {
+            Response::finished("text", if request.number < good { "stop" } else { "length" })
+        });
+        let folder = with_rows(500);
+        for _ in 0..2 {
+            let before = server.requests();
+            let ran = batch(&folder, &server, "--output out").run().fails(4, "the batch stops");
+            let paid = server.requests() - before;
+            let tokens = format!("; {} tokens in, {} out\n", paid * 7, paid * 3);
+            assert!(paid < 30 && ran.stderr.ends_with(&tokens), "{paid}: {}", ran.stderr);
+        }
+    }
+}
+
+#[test]
+fn a_commands_own_batch_argument_makes_nothing_optional() {
+    let folder = Folder::new(
+        "== commands/x.md\n---\ninput.mode = 'file'\nargs.batch.required = true\n---\n{{ args.batch }} {{ input }}\n\
+         == rows\n{\"batch\": \"7\", \"input\": \"a\"}",
+    );
+    Program::of(&folder, "x --batch 7 --print").pipe("a").fails(2, "<FILE>");
+    assert_eq!(Program::of(&folder, "x --batch 7 - --print").pipe("a").ok().trim(), "7 a");
+    assert!(Program::of(&folder, "--batch rows x --dry-run").run().ok().contains("7 a"));
 }

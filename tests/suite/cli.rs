@@ -279,3 +279,68 @@ fn a_terminal_gets_a_spinner_and_then_harmless_streamed_text() {
     shows("text\nHello \u{fffd}[2Jthere\ncode 0");
     tmux("kill-server").run().ok();
 }
+
+#[test]
+fn a_result_that_cannot_be_written_exits_1() {
+    let folder = Folder::new("== commands/x.md\nHi\n== rows\n{}");
+    let tool = ["check", "check --json", "--help", "--version", "new fresh"].map(str::to_owned);
+    let program = [
+        "--help",
+        "--version",
+        "x --print",
+        "x --dry-run",
+        "x --dry-run --batch rows",
+        "describe",
+        "model list",
+        "config schema model",
+        "config completions bash",
+        "config man /dev/full",
+        "mcp serve",
+    ];
+    for args in tool.into_iter().chain(program.map(|args| format!("run commands {args}"))) {
+        let shell = Program::new("sh").arg("-c").arg(format!("exec \"$0\" {args} >/dev/full"));
+        let tool = shell.arg(include_commands_tests::built("include-commands")).dir(&folder);
+        tool.pipe("a line").fails(1, "cannot write");
+    }
+}
+
+#[test]
+fn the_tip_about_dashes_comes_only_where_a_value_is_due() {
+    let tips = |args| {
+        let stderr = Program::quill(args).run().fails(2, "unexpected argument").stderr;
+        let tips = stderr.lines().filter_map(|line| line.trim().strip_prefix("tip: "));
+        tips.collect::<Vec<_>>().join("; ")
+    };
+    for args in ["--zzz", "translate -l Dutch --zzz", "summarize -z", "doctor --zzz"] {
+        assert_eq!(tips(args), "", "{args}");
+    }
+    assert_eq!(
+        tips("translate -l -zzz"),
+        "a value that starts with '-' is written '--name=-value'"
+    );
+    assert_eq!(tips("fix-issue --zzz"), "words that start with '-' go after '--'");
+    assert_eq!(tips("summarize --prnt"), "a similar argument exists: '--print'");
+}
+
+#[test]
+fn lossy_lets_any_command_take_bytes_that_are_not_text() {
+    let folder = Folder::new("");
+    folder.write("text", b"caf\xe9").write("rows", b"{\"input\": \"caf\xe9\"}");
+    for args in
+        ["fix-issue 1 --print", "summarize text --print", "summarize --batch rows --dry-run"]
+    {
+        let run = |more| Program::quill(args).args(more).dir(&folder).pipe(b"caf\xe9");
+        run("").fails(1, "`--lossy`");
+        assert!(run("--lossy").ok().contains("caf\u{fffd}"), "{args}");
+    }
+}
+
+#[test]
+fn the_tool_prints_a_schema_while_a_prompt_is_broken() {
+    let folder =
+        Folder::new("== commands/x.md\n---\nmodle = 1\n---\n{{ args.no }}\n== models/m.toml\n=");
+    for args in ["config schema command", "-v info config schema model"] {
+        assert!(Program::of(&folder, args).run().json()["properties"].is_object());
+    }
+    Program::of(&folder, "x config schema").run().fails(2, "modle");
+}

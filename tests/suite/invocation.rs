@@ -113,3 +113,17 @@ Hi
         "z"
     );
 }
+
+#[test]
+fn a_host_can_put_the_commands_in_its_own_order() {
+    fn ordered(command: clap::Command) -> clap::Command {
+        command.display_order(0).mut_subcommands(ordered)
+    }
+    let invoke = |line: &str| {
+        let matches = ordered(Args::command()).get_matches_from(line.split(' '));
+        <Invocation<Commands> as clap::FromArgMatches>::from_arg_matches(&matches).unwrap()
+    };
+    let prompt = invoke("host translate -l Dutch").render_with("Hi").unwrap();
+    assert_eq!(prompt.text(), "Translate into Dutch: Hi");
+    assert_eq!(invoke("host git review").spec().slash_name(), "git:review");
+}

@@ -124,3 +124,64 @@ fn the_official_client_is_served_in_both_protocol_generations() {
     assert_eq!(python.arg(built("quill")).against(&server).run().ok(), "2025-11-25\n2026-07-28\n");
     assert_eq!(server.requests(), 2);
 }
+
+fn replies(program: Program, lines: impl AsRef<[u8]>) -> Vec<Value> {
+    let lines = program.args("mcp serve").pipe(lines).ok();
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn a_line_that_cannot_be_served_gets_an_error_with_its_id() {
+    let call = |params: &[u8]| {
+        [br#"{"jsonrpc":"2.0","method":"tools/call","params":"#, params, br#","id":7}"#].concat()
+    };
+    let deep = format!("{{\"a\":{}{}}}", "[".repeat(500), "]".repeat(500));
+    let cases = [
+        (call(br#"{"name":"summarize","arguments":{"input":"\ud83d"}}"#), json!(7), -32700),
+        (call(b"{\"name\":\"caf\xe9\"}"), json!(7), -32700),
+        (call(br#"{"a":1e999}"#), json!(7), -32700),
+        (call(deep.as_bytes()), json!(7), -32700),
+        (call(b"[]"), json!(7), -32602),
+        (call(b"{}"), json!(7), -32602),
+        (call(br#"{"name":"summarize","arguments":1}"#), json!(7), -32602),
+        (br#"{"jsonrpc":"2.0","id":"a","method":"pi"#.into(), json!("a"), -32700),
+        (br#"{"jsonrpc":"2.0","id":7,"method":"other"}"#.into(), json!(7), -32601),
+        (br#"{"jsonrpc":"2.0","id":7}"#.into(), json!(7), -32600),
+        (br#"{"id":7,"method":"ping"}"#.into(), json!(7), -32600),
+        (br#"{"jsonrpc":"2.0","id":{},"method":"ping"}"#.into(), Value::Null, -32600),
+        (b"[]".into(), Value::Null, -32600),
+        (b"not json".into(), Value::Null, -32700),
+    ];
+    // None of these is answered but the last, which has no line end.
+    let after = b"\n\n{\"jsonrpc\":\"2.0\",\"method\":\"other\"}\r\n{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n\
+                  {\"jsonrpc\":\"2.0\",\"id\":8,\"method\":\"ping\"}";
+    for (line, id, code) in cases {
+        let replies = replies(Program::quill(""), [&line, &after[..]].concat());
+        assert_eq!((&replies[0]["id"], &replies[0]["error"]["code"]), (&id, &json!(code)));
+        assert_eq!(replies[1..], [json!({ "jsonrpc": "2.0", "id": 8, "result": {} })]);
+    }
+}
+
+#[test]
+fn calls_finish_after_the_input_has_ended() {
+    let server = Server::new(|_| {
+        std::thread::sleep(std::time::Duration::from_secs(6));
+        Response::chat("late")
+    });
+    let params = json!({ "name": "summarize", "arguments": { "input": "x" } });
+    let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+    let replies = replies(Program::quill("").against(&server), format!("{call}\n{call}\n"));
+    let texts: Vec<_> = replies.iter().map(|it| &it["result"]["content"][0]["text"]).collect();
+    assert_eq!(texts, ["late", "late"]);
+}
+
+#[test]
+fn structured_content_keeps_large_numbers() {
+    let folder = Folder::new(
+        "== commands/x.md\n---\noutput.format = 'json'\n---\n{\"n\": 12345678901234567890123}",
+    );
+    let call = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"x"}}"#;
+    let server = Server::echo();
+    let reply = Program::of(&folder, "mcp serve").against(&server).pipe(call).ok();
+    assert!(reply.contains(r#""structuredContent":{"n":12345678901234567890123},"#), "{reply}");
+}

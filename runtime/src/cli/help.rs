@@ -7,7 +7,7 @@ use include_commands_core::json::Json;
 use include_commands_core::read::text::harmless;
 use include_commands_core::spec::{Arg, ArgKind, Spec};
 
-use super::tree::Node;
+use super::node::Node;
 
 /// The width of the text that people read.
 pub(super) static COLUMNS: LazyLock<usize> = LazyLock::new(|| {

@@ -25,7 +25,12 @@ pub(super) fn text(file: Option<&Path>, spec: &Spec, options: &Options) -> Resul
     }
     match named(file) {
         Some(path) => file_text(path, spec.input, options),
-        None => to_text(stdin(options)?, "standard input", spec.input, options.encoding),
+        None => to_text(
+            stdin(options)?,
+            "standard input",
+            options.applied_to(spec.input),
+            options.encoding,
+        ),
     }
 }
 
@@ -39,7 +44,7 @@ pub(super) fn upload(file: Option<&Path>, options: &Options) -> Result<Upload, E
 }
 
 pub(super) fn file_text(path: &Path, input: Input, options: &Options) -> Result<String, Error> {
-    to_text(file_bytes(path)?, &quoted(path), input, options.encoding)
+    to_text(file_bytes(path)?, &quoted(path), options.applied_to(input), options.encoding)
 }
 
 /// `file`, unless it is `-`.
@@ -121,6 +126,7 @@ pub(super) fn to_text(
     }
     let expected = encoding.map_or("UTF-8, or in UTF-16 with a BOM", |encoding| encoding.name());
     Err(Error::Input(format!(
-        "{what} is not text in {expected}; `--encoding` names another, such as `windows-1252`"
+        "{what} is not text in {expected}; `--encoding` names another, such as `windows-1252`, \
+         and `--lossy` replaces the bad bytes"
     )))
 }

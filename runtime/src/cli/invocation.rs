@@ -10,9 +10,10 @@ use include_commands_core::Prompt;
 use include_commands_core::spec::Spec;
 use include_commands_core::typed::CommandEnum;
 
+use super::node::Node;
 use super::options::Options;
 use super::selection::{Selection, Site};
-use super::tree::{Extent, Node, Tree, add_arguments, find_slash, index_of};
+use super::tree::{Extent, Tree, add_arguments, find_slash, spec_of};
 use super::{run, terminal};
 use crate::{Error, Json};
 
@@ -108,7 +109,7 @@ impl<C: CommandEnum> FromArgMatches for Invocation<C> {
 impl<C: CommandEnum> Subcommand for Invocation<C> {
     fn augment_subcommands(program: Command) -> Command {
         let fill = |command: Command| {
-            let spec = &C::SET.commands[index_of(&command)];
+            let spec = spec_of(C::SET, &command);
             add_arguments(command, spec, false, |_| true)
         };
         Tree { set: C::SET, extent: Extent::Deferred(fill), is_batch: false }.add_to(program)

@@ -7,6 +7,7 @@ mod input;
 mod invocation;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod node;
 mod options;
 mod parse;
 mod record;
@@ -79,9 +80,10 @@ impl Cli {
     pub fn run_from(self, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
         let args: Vec<_> = args.into_iter().map(Into::into).collect();
         terminal::exit_code(self.parse(&args).and_then(|parsed| match parsed {
-            parse::Parsed::Command(selection, options) => {
-                run::run(&self.set, &selection, &options, None)
-            }
+            parse::Parsed::Command(selection, options) => match &options.batch {
+                Some(rows) => batch::run(rows, &self.set, &selection, &options),
+                None => run::run(&self.set, &selection, &options, None),
+            },
             parse::Parsed::Builtin(name, matches, options) => {
                 builtins::run(&self, &name, &matches, &options)
             }

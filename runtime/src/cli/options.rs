@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use etcetera::BaseStrategy;
 use include_commands_core::read::read_config;
 use include_commands_core::read::text::Encoding;
-use include_commands_core::spec::{CommandSet, Spec};
+use include_commands_core::spec::{CommandSet, Input, Spec};
 
 use super::terminal::{Level, Stop, tell};
 use crate::Error;
@@ -22,6 +22,7 @@ pub(super) struct Options {
     pub model: Option<String>,
     pub config_dir: Option<PathBuf>,
     pub encoding: Option<&'static Encoding>,
+    pub lossy: bool,
     pub no_input: bool,
     pub stream: bool,
     pub batch: Option<PathBuf>,
@@ -74,6 +75,7 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
         option("encoding", "The encoding of input without a BOM")
             .value_name("NAME")
             .value_parser(encoding),
+        switch("lossy", "Replace bytes of the input that are not text"),
         path("batch", "ROWS", "Run once for each line of a JSON Lines file"),
         option("jobs", "Rows of a batch to run at once (default 4)")
             .value_name("N")
@@ -88,17 +90,23 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
     command.args(everywhere.into_iter().chain(for_commands).filter(is_free))
 }
 
+/// Of an option that is given at several levels, the last counts.
+fn last<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
+    let deeper = matches.subcommand().and_then(|(_, matches)| last(matches, name));
+    deeper.or_else(|| {
+        let value = matches.try_get_one(name).ok()??;
+        (matches.value_source(name) == Some(clap::parser::ValueSource::CommandLine))
+            .then(|| T::clone(value))
+    })
+}
+
+/// Whether the program's own `--batch` is given, and not only a command's argument of that name.
+pub(super) fn has_batch(matches: &ArgMatches) -> bool {
+    last::<PathBuf>(matches, "batch").is_some()
+}
+
 impl Options {
-    /// Of an option that is given at several levels, the last counts.
     pub fn read(matches: &ArgMatches) -> Result<Self, Error> {
-        fn last<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
-            let deeper = matches.subcommand().and_then(|(_, matches)| last(matches, name));
-            deeper.or_else(|| {
-                let value = matches.try_get_one(name).ok()??;
-                (matches.value_source(name) == Some(clap::parser::ValueSource::CommandLine))
-                    .then(|| T::clone(value))
-            })
-        }
         let switch = |name| last::<bool>(matches, name).is_some();
         let options = Self {
             level: last(matches, "verbose").unwrap_or_default(),
@@ -107,6 +115,7 @@ impl Options {
             model: last(matches, "model"),
             config_dir: last(matches, "config-dir"),
             encoding: last(matches, "encoding"),
+            lossy: switch("lossy"),
             no_input: switch("no-input"),
             stream: switch("stream"),
             batch: last(matches, "batch"),
@@ -123,6 +132,11 @@ impl Options {
             _ => return Ok(options),
         };
         Err(Error::Config(misuse.to_owned()))
+    }
+
+    /// A command's rules for input, with `--lossy`.
+    pub fn applied_to(&self, input: Input) -> Input {
+        Input { lossy: input.lossy || self.lossy, ..input }
     }
 
     /// The user's config folder. It is never the working directory, unless `--config-dir` says so.

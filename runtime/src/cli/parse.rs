@@ -23,7 +23,8 @@ pub(super) enum Parsed {
 impl Cli {
     pub(super) fn parse(&self, args: &[OsString]) -> Result<Parsed, Stop> {
         let words: BTreeSet<_> = args.iter().skip(1).filter_map(|word| word.to_str()).collect();
-        let is_batch = words.iter().any(|word| word.split('=').next() == Some("--batch"));
+        let is_batch = words.iter().any(|word| word.split('=').next() == Some("--batch"))
+            && self.skim(args, &words).is_some_and(|matches| options::has_batch(&matches));
         let parse = |extent| self.command(extent, is_batch).try_get_matches_from(args);
         // Help and errors need the names that were left out.
         let mut matches = parse(Extent::Reached(&words))
@@ -52,34 +53,45 @@ impl Cli {
         Ok(Parsed::Builtin(name, matches, options))
     }
 
-    /// Says how to pass a word that starts with a dash. Taking any such word for a value would let
-    /// `--language --dry-run` send a request.
+    /// What can be made of `args` in spite of their errors.
+    fn skim(&self, args: &[OsString], words: &BTreeSet<&str>) -> Option<ArgMatches> {
+        let command = self.command(Extent::Reached(words), true).ignore_errors(true);
+        command.try_get_matches_from(args).ok()
+    }
+
+    /// Says how to pass a word that starts with a dash, where it may be meant as a value. Taking
+    /// any such word for one would let `--language --dry-run` send a request.
     fn with_tip(
         &self,
         mut error: clap::Error,
         args: &[OsString],
         words: &BTreeSet<&str>,
     ) -> clap::Error {
-        let is_claude = || {
-            let matches = self
-                .command(Extent::Reached(words), true)
-                .ignore_errors(true)
-                .try_get_matches_from(args);
-            matches
-                .and_then(|it| Selection::read(&self.set, &it))
-                .is_ok_and(|it| it.spec.claude.is_some())
+        let unknown =
+            error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+        if error.kind() != ErrorKind::UnknownArgument || !unknown.starts_with('-') {
+            return error;
+        }
+        let lacks_a_value = |args: &[OsString]| {
+            let parsed = self.command(Extent::Reached(words), true).try_get_matches_from(args);
+            parsed.is_err_and(|error| error.kind() == ErrorKind::InvalidValue)
         };
-        let is_dashed = error
-            .get(ContextKind::InvalidArg)
-            .is_some_and(|word| word.to_string().starts_with('-'));
-        let tip = match error.kind() == ErrorKind::UnknownArgument && is_dashed {
-            true if is_claude() => "words that start with '-' go after '--'",
-            true if error.get(ContextKind::SuggestedArg).is_none() => {
-                "a value that starts with '-' is written '--name=-value'"
-            }
-            _ => return error,
+        let is_unknown = |word: &OsString| word.to_string_lossy().starts_with(&unknown);
+        let selection = self.skim(args, words).and_then(|it| Selection::read(&self.set, &it).ok());
+        let mut tips = match error.remove(ContextKind::Suggested) {
+            Some(ContextValue::StyledStrs(tips)) => tips,
+            _ => Vec::new(),
         };
-        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        // clap's own tip would make a mistyped flag the name of the input file.
+        tips.retain(|tip| !tip.to_string().contains("as a value"));
+        if (1..args.len()).any(|at| is_unknown(&args[at]) && lacks_a_value(&args[..at])) {
+            tips.push("a value that starts with '-' is written '--name=-value'".into());
+        } else if selection.is_some_and(|it| it.spec.claude.is_some()) {
+            tips.push("words that start with '-' go after '--'".into());
+        }
+        if !tips.is_empty() {
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips));
+        }
         error
     }
 

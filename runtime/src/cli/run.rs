@@ -23,9 +23,6 @@ pub(super) fn run(
 ) -> Result<(), Stop> {
     let spec = &*selection.spec;
     let env = spec.read_env()?;
-    if let Some(rows) = &options.batch {
-        return super::batch::run(rows, options.config(set)?, selection, &env, options);
-    }
     let render = || {
         let prompt = selection.render(&env, options, input)?;
         check_input(&prompt).map(|()| prompt)
@@ -91,7 +88,7 @@ fn send(client: &Client, prompt: &Rendered, route: &Route, options: &Options) ->
             );
         }),
         Event::Fallback(warning) => spinner.aside(|| options.level.say(Level::Warn, warning)),
-        Event::Try | Event::Text(_) => {}
+        Event::Try | Event::Text(_) | Event::Usage(_) => {}
     });
     spinner.stop();
     if let Some(stop) = stop {

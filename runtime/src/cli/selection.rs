@@ -9,8 +9,9 @@ use include_commands_core::spec::{ArgKind, CommandSet, Spec, Variable};
 use include_commands_core::{Call, Place, Rendered, Shared, Value, Words};
 
 use super::input;
+use super::node::Node;
 use super::options::Options;
-use super::tree::{FILE, Node, WORDS, find_slash, flag_id};
+use super::tree::{FILE, WORDS, find_slash, flag_id};
 use crate::Error;
 
 #[derive(Debug, Clone)]
@@ -144,11 +145,18 @@ impl Site {
         };
         Self {
             project_dir: uses(Variable::ProjectDir).then(project_dir).flatten(),
-            session_id: uses(Variable::SessionId).then(|| uuid::Uuid::new_v4().to_string()),
+            session_id: uses(Variable::SessionId).then(new_session_id),
         }
     }
 
     pub fn place(&self) -> Place<'_> {
         Place { project_dir: self.project_dir.as_deref(), session_id: self.session_id.as_deref() }
     }
+}
+
+/// Not `Uuid::new_v4`, which in a static program needs `/dev/urandom`. ring asks the kernel.
+fn new_session_id() -> String {
+    let random = ring::rand::generate(&ring::rand::SystemRandom::new());
+    let bytes = random.map_or_else(|_| fastrand::u128(..).to_le_bytes(), |it| it.expose());
+    uuid::Builder::from_random_bytes(bytes).into_uuid().to_string()
 }

@@ -30,10 +30,11 @@ pub(super) fn exit_code(result: Result<(), Stop>) -> ExitCode {
     ExitCode::from(match result {
         Ok(()) => 0,
         Err(Stop::Exit(code)) => code,
-        Err(Stop::Clap(error)) => {
+        Err(Stop::Clap(error)) if error.use_stderr() => {
             let _ = error.print();
-            if error.use_stderr() { 2 } else { 0 }
+            2
         }
+        Err(Stop::Clap(help)) => return exit_code(help.print().map_err(unwritten)),
         Err(Stop::Failed(error)) => {
             tell_error(&error);
             error.exit_code()
@@ -95,10 +96,15 @@ pub(super) fn write(text: &str) -> Result<(), Stop> {
 
 pub(super) fn write_bytes(bytes: &[u8]) -> Result<(), Stop> {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(unwritten)
+}
+
+/// What a failure to write on standard output means.
+pub(super) fn unwritten(error: io::Error) -> Stop {
+    match error.kind() {
         io::ErrorKind::BrokenPipe => Stop::Exit(0),
         _ => Error::Input(format!("cannot write the result: {error}")).into(),
-    })
+    }
 }
 
 pub(super) fn write_line(text: &str) -> Result<(), Stop> {

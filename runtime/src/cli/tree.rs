@@ -1,16 +1,16 @@
 //! From specs to clap. Only the part of the tree that a run can reach is built.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use clap::{ArgAction, Command, value_parser};
+use clap::{ArgAction, ArgGroup, Command, value_parser};
+use include_commands_core::Value;
 use include_commands_core::read::text::harmless;
-use include_commands_core::spec::{Arg, ArgKind, CommandSet, InputMode, RESERVED_NAMES, Spec};
-use include_commands_core::{Shared, Value};
+use include_commands_core::spec::{Arg, ArgKind, CommandSet, InputMode, Spec};
 
 use super::help;
+use super::node::Node;
 use super::options::{self, Scope};
 
 /// The ids of the positionals. A command's flags have ids with a colon, and options their names.
@@ -19,52 +19,6 @@ pub(super) const WORDS: &str = "WORDS";
 
 pub(super) fn flag_id(arg: &Arg) -> String {
     format!("arg:{}", arg.name)
-}
-
-/// A folder, a command or both: the run of sorted specs that share their first segments.
-#[derive(Clone)]
-pub(super) struct Node<'a> {
-    specs: &'a [Shared<Spec>],
-    pub range: Range<usize>,
-    depth: usize,
-}
-
-impl<'a> Node<'a> {
-    pub fn root(set: &'a CommandSet) -> Self {
-        Self { specs: &set.commands, range: 0..set.commands.len(), depth: 0 }
-    }
-
-    fn segment(&self, spec: &'a Spec) -> Option<&'a str> {
-        spec.segments().nth(self.depth)
-    }
-
-    pub fn name(&self) -> &'a str {
-        self.specs[self.range.start].segments().take(self.depth).last().unwrap_or_default()
-    }
-
-    /// The index of the command that has just these segments.
-    pub fn own(&self) -> Option<usize> {
-        self.range.clone().next().filter(|&first| self.segment(&self.specs[first]).is_none())
-    }
-
-    pub fn child(&self, word: &str) -> Option<Self> {
-        let run = &self.specs[self.range.clone()];
-        let start = self.range.start + run.partition_point(|spec| self.segment(spec) < Some(word));
-        let end = self.range.start + run.partition_point(|spec| self.segment(spec) <= Some(word));
-        (start < end).then(|| Self { specs: self.specs, range: start..end, depth: self.depth + 1 })
-    }
-
-    pub fn children(&self) -> impl Iterator<Item = Self> {
-        let at = |index: usize| self.child(self.segment(self.specs[..self.range.end].get(index)?)?);
-        std::iter::successors(
-            at(self.range.start + usize::from(self.own().is_some())),
-            move |last| at(last.range.end),
-        )
-    }
-
-    pub fn is_reserved(&self) -> bool {
-        self.depth == 1 && RESERVED_NAMES.contains(&self.name())
-    }
 }
 
 /// How much of the tree to build.
@@ -77,15 +31,23 @@ pub(super) enum Extent<'a> {
     /// Everything whose name this accepts, for completions and man pages.
     Whole(fn(&str) -> bool),
     /// Every name, with arguments that clap adds on demand through this function. It finds the
-    /// command by [`index_of`].
+    /// command by [`spec_of`].
     Deferred(fn(Command) -> Command),
 }
 
 /// Commands of a host's own come first in its help.
 const FIRST_ORDER: usize = 1000;
 
-pub(super) fn index_of(command: &Command) -> usize {
-    command.get_display_order() - FIRST_ORDER
+/// clap defers to a plain function, which knows nothing but the command. So that carries its slash
+/// name as an empty group, which shows nowhere and which a host has no reason to touch.
+fn tagged(command: Command, spec: &Spec) -> Command {
+    command.group(ArgGroup::new(format!("/{}", spec.slash_name())))
+}
+
+/// The spec of a command whose arguments were deferred.
+pub(super) fn spec_of<'a>(set: &'a CommandSet, command: &Command) -> &'a Spec {
+    let index = command.get_groups().find_map(|group| find_slash(set, group.get_id().as_str()));
+    &set.commands[index.expect("a deferred command is tagged")]
 }
 
 pub(super) struct Tree<'a> {
@@ -154,7 +116,7 @@ impl<'a> Tree<'a> {
         }
         command = match (self.extent, spec) {
             (Extent::Listed(words), _) if !words.contains(command.get_name()) => return command,
-            (Extent::Deferred(fill), Some(_)) => command.defer(fill),
+            (Extent::Deferred(fill), Some(spec)) => tagged(command, spec).defer(fill),
             (Extent::Deferred(_), None) => command,
             (Extent::Whole(accepts), Some(spec)) => {
                 let summary = command.get_about().cloned().unwrap_or_default();

@@ -58,6 +58,8 @@ pub(crate) enum Event<'a> {
         cause: &'a BackendError,
     },
     Fallback(&'a str),
+    /// What an answer cost, before it is known whether it meets the contract.
+    Usage(super::Usage),
 }
 
 type Listener<'a> = &'a mut dyn FnMut(Event<'_>);
@@ -125,7 +127,10 @@ impl Client {
                 None => self.try_program(&mut exchange, listen),
             };
             match self.check_cancelled().and(tried) {
-                Ok(answer) => return exchange.finish(answer, |text| listen(Event::Text(text))),
+                Ok(answer) => {
+                    answer.usage.into_iter().for_each(|usage| listen(Event::Usage(usage)));
+                    return exchange.finish(answer, |text| listen(Event::Text(text)));
+                }
                 Err(error) => match exchange.after(error)? {
                     Next::Retry { after, cause } => {
                         listen(Event::Retry { after, cause: &cause });

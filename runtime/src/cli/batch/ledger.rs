@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::Job;
 use super::digest::Digest;
+use super::job::Job;
+use super::sink::Sink;
 use crate::Error;
 use crate::cli::terminal::{self, Stop};
 use crate::send::Outcome;
@@ -26,17 +27,28 @@ enum Repair {
 #[derive(Default)]
 pub(super) struct Ledger {
     path: PathBuf,
-    /// `None` for standard output.
-    file: Option<File>,
+    /// `None` for a terminal.
+    sink: Option<Sink>,
+    writes_stdout: bool,
+    is_rerun: bool,
     done: Vec<(u64, Digest)>,
     repair: Repair,
 }
 
 impl Ledger {
+    pub fn stdout() -> Result<Self, Stop> {
+        let sink = (!terminal::is_terminal()).then(Sink::stdout).transpose();
+        Ok(Self {
+            sink: sink.map_err(terminal::unwritten)?,
+            writes_stdout: true,
+            ..Self::default()
+        })
+    }
+
     /// Reads what the file holds, and changes nothing in it.
-    pub fn open(path: Option<&Path>) -> Result<Self, Error> {
-        let Some(path) = crate::cli::input::named(path) else { return Ok(Self::default()) };
-        let mut ledger = Self { path: path.to_owned(), ..Self::default() };
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let mut ledger =
+            Self { path: path.to_owned(), is_rerun: path.is_file(), ..Self::default() };
         // A pipe or a device has no past, and reading it would wait.
         let has_past = path.metadata().map_or(true, |metadata| metadata.is_file());
         let file = File::options()
@@ -51,7 +63,16 @@ impl Ledger {
             }
             ledger.read(&file)?;
         }
-        Ok(Self { file: Some(file), ..ledger })
+        Ok(Self { sink: Some(Sink::new(file)), ..ledger })
+    }
+
+    /// For a dry run: knows what the file holds, and writes to standard output.
+    pub fn preview(path: &Path) -> Result<Self, Stop> {
+        let mut ledger = Self { path: path.to_owned(), ..Self::stdout()? };
+        if path.is_file() {
+            ledger.read(&File::open(path).map_err(|why| ledger.failed(&why))?)?;
+        }
+        Ok(ledger)
     }
 
     fn read(&mut self, file: &File) -> Result<(), Error> {
@@ -93,8 +114,9 @@ impl Ledger {
         self.done.len() as u64
     }
 
-    pub fn last_done(&self) -> Option<u64> {
-        self.done.last().map(|(row, _)| *row)
+    /// Whether an earlier run had the same file, even one that got no answer.
+    pub fn is_rerun(&self) -> bool {
+        self.is_rerun
     }
 
     /// The rows that have a line, in order.
@@ -110,12 +132,12 @@ impl Ledger {
     }
 
     fn failed(&self, why: &io::Error) -> Error {
-        Error::Config(format!("cannot use `{}` as the output: {why}", self.path.display()))
+        Error::Input(format!("cannot use `{}` as the output: {why}", self.path.display()))
     }
 
     /// Makes the file ready for more lines, once it is known to be this batch's.
     pub fn mend(&self) -> Result<(), Error> {
-        let mended = match (&self.repair, self.file.as_ref()) {
+        let mended = match (&self.repair, self.sink.as_ref().map(Sink::file)) {
             (Repair::LineEnd, Some(mut file)) => file.write_all(b"\n"),
             // Windows does not let a file that is open for appending be shortened.
             (Repair::Cut(length), Some(file)) if cfg!(windows) => file
@@ -128,7 +150,6 @@ impl Ledger {
         mended.map_err(|why| self.failed(&why))
     }
 
-    /// One write for each line, so that a kill leaves at most the last one unfinished.
     pub fn append(&mut self, row: u64, job: &Job, outcome: Outcome) -> Result<(), Stop> {
         let checked = outcome.checked;
         let whole = if checked.json.is_some() {
@@ -141,11 +162,14 @@ impl Ledger {
             "{ROW}{row}{DIGEST}{}\",\"id\":{},\"output\":{output},\"model\":{model}}}\n",
             job.digest, job.id
         );
-        match self.file.as_ref() {
-            Some(mut file) => {
-                file.write_all(line.as_bytes()).map_err(|why| self.failed(&why).into())
-            }
-            None => terminal::write(&line),
+        self.write_line(&line)
+    }
+
+    pub fn write_line(&mut self, line: &str) -> Result<(), Stop> {
+        let Some(sink) = &mut self.sink else { return terminal::write(line) };
+        match sink.write_line(line) {
+            Err(why) if !self.writes_stdout => Err(self.failed(&why).into()),
+            written => written.map_err(terminal::unwritten),
         }
     }
 }

@@ -1,134 +1,106 @@
 //! `--batch`: one call for each row of a JSON Lines file.
 
+mod breaker;
 mod digest;
+mod job;
 mod ledger;
-mod patience;
+mod queue;
 mod rows;
+mod sink;
+mod state;
 mod tally;
 mod workers;
 
 use std::path::Path;
 
-use include_commands_core::spec::BackendKind;
-use include_commands_core::{Place, Rendered};
+use include_commands_core::spec::{BackendKind, CommandSet};
 
 use super::options::Options;
 use super::record::Form;
 use super::selection::{Selection, Site};
 use super::terminal::{self, Stop};
-use crate::send::{Config, Target, wire};
+use crate::send::wire;
 use crate::{Client, Error};
-use digest::Digest;
+use job::{Batch, Job};
 use ledger::Ledger;
-use patience::Patience;
-use rows::{Record, Row, Rows};
+use queue::Queue;
+use rows::{Row, Rows};
+use state::State;
 use tally::Tally;
 use workers::Workers;
 
-/// A row that is ready to send.
-struct Job {
-    /// As JSON text.
-    id: String,
-    prompt: Rendered,
-    digest: Digest,
-}
-
-struct Batch<'a> {
-    form: Form<'a>,
-    target: &'a Target,
-}
-
-impl Batch<'_> {
-    fn prepare(&self, row: &Row) -> Result<Job, Error> {
-        let Record { id, fields } = row.parse()?;
-        let prompt = self.form.render(&fields)?;
-        // The thread id is new in each run, and must not make the next one refuse the output.
-        let place = Place { session_id: None, ..self.form.place };
-        let stable = self
-            .form
-            .place
-            .session_id
-            .map(|_| Form { place, ..self.form }.render(&fields))
-            .transpose()?;
-        Ok(Job {
-            digest: Digest::of(&id, stable.as_ref().unwrap_or(&prompt), self.target),
-            id,
-            prompt,
-        })
-    }
-
-    /// Holds each line of the output against its row before anything is sent, and gives the rows
-    /// that have no line.
-    fn catch_up(
-        &self,
-        mut rows: Rows,
-        ledger: &mut Ledger,
-        options: &Options,
-    ) -> Result<impl Iterator<Item = Result<Row, Error>> + Send + use<>, Error> {
-        let done = ledger.take_done();
-        // A file is read a second time. Of a pipe, the rows that are passed over must be kept.
-        let (again, mut kept) = (rows.again(options), Vec::new());
-        for &(number, digest) in &done {
-            let row = loop {
-                match rows.next().transpose()? {
-                    Some(row) if row.number < number => {
-                        kept.extend(again.is_none().then_some(Ok(row)))
-                    }
-                    found => break found,
-                }
-            };
-            if row.and_then(|row| self.prepare(&row).ok()).is_none_or(|job| job.digest != digest) {
-                return Err(ledger.refuse(&format!(
-                    "its row {number} came from another prompt, model or input"
-                )));
+/// Compares each line of the output with its row before anything is sent. Gives the rows that have
+/// no line, and the last one that has.
+fn catch_up(
+    batch: &Batch<'_>,
+    mut rows: Rows,
+    ledger: &mut Ledger,
+    options: &Options,
+) -> Result<(impl Iterator<Item = Result<Row, Error>> + Send + use<>, Option<Job>), Error> {
+    let done = ledger.take_done();
+    // A file is read a second time. Of a pipe, the rows that are passed over must be kept.
+    let (again, mut kept) = (rows.again(options), Vec::new());
+    let mut last_done = None;
+    for &(number, digest) in &done {
+        let row = loop {
+            match rows.next().transpose()? {
+                Some(row) if row.number < number => kept.extend(again.is_none().then_some(Ok(row))),
+                found => break found,
             }
+        };
+        last_done = row.and_then(|row| batch.prepare(&row).ok());
+        if last_done.as_ref().is_none_or(|job| job.digest != digest) {
+            return Err(ledger
+                .refuse(&format!("its row {number} came from another prompt, model or input")));
         }
-        ledger.mend()?;
-        let is_done =
-            move |row: &Row| done.binary_search_by_key(&row.number, |(number, _)| *number).is_ok();
-        Ok(kept
-            .into_iter()
-            .chain(again.unwrap_or(rows))
-            .filter(move |row| !row.as_ref().is_ok_and(&is_done)))
     }
+    let is_done =
+        move |row: &Row| done.binary_search_by_key(&row.number, |(number, _)| *number).is_ok();
+    let rows = kept.into_iter().chain(again.unwrap_or(rows));
+    Ok((rows.filter(move |row| !row.as_ref().is_ok_and(&is_done)), last_done))
+}
 
-    /// Prints the lines of OpenAI's Batch API.
-    fn show(&self, rows: Rows, tally: &mut Tally) -> Result<(), Stop> {
-        let mut target = self.target.clone();
-        target.backend.kind = BackendKind::OpenAi;
-        for row in rows {
-            let row = row?;
-            let job = match self.prepare(&row) {
-                Ok(job) => job,
-                Err(error) => {
-                    tally.fail(&row, &error);
-                    continue;
-                }
-            };
-            let id = match &*job.id {
-                "null" => format!("\"row-{}\"", row.number),
-                string if string.starts_with('"') => job.id,
-                other => serde_json::Value::from(other).to_string(),
-            };
-            let body = wire::json_body(&job.prompt, &target, false).into_bytes();
-            let body = String::from_utf8_lossy(&body);
-            terminal::write(&format!(
-                "{{\"custom_id\":{id},\"method\":\"POST\",\"url\":\"/v1/chat/completions\",\"body\":{body}}}\n"
-            ))?;
-            tally.succeed(None);
-        }
-        Ok(())
+/// Prints the lines of OpenAI's Batch API.
+fn show(
+    batch: &Batch<'_>,
+    rows: impl Iterator<Item = Result<Row, Error>>,
+    ledger: &mut Ledger,
+    tally: &mut Tally,
+) -> Result<(), Stop> {
+    let mut target = batch.target.clone();
+    target.backend.kind = BackendKind::OpenAi;
+    for row in rows {
+        let row = row?;
+        let job = match batch.prepare(&row) {
+            Ok(job) => job,
+            Err(error) => {
+                tally.fail(&row, &error);
+                continue;
+            }
+        };
+        let id = match &*job.id {
+            "null" => format!("\"row-{}\"", row.number),
+            string if string.starts_with('"') => job.id,
+            other => serde_json::Value::from(other).to_string(),
+        };
+        let body = wire::json_body(&job.prompt, &target, false).into_bytes();
+        let body = String::from_utf8_lossy(&body);
+        ledger.write_line(&format!(
+            "{{\"custom_id\":{id},\"method\":\"POST\",\"url\":\"/v1/chat/completions\",\"body\":{body}}}\n"
+        ))?;
+        tally.succeed();
     }
+    Ok(())
 }
 
 pub(super) fn run(
     path: &Path,
-    config: Config,
+    set: &CommandSet,
     selection: &Selection,
-    env: &[String],
     options: &Options,
 ) -> Result<(), Stop> {
     let spec = &selection.spec;
+    let (env, config) = (&spec.read_env()?, options.config(set)?);
     if spec.input.is_binary() || selection.file.is_some() {
         return Err(Error::Config(
             "a batch takes its input from its rows, so it has no `FILE` and no recording"
@@ -154,18 +126,23 @@ pub(super) fn run(
     let batch = Batch { form, target: &target };
     let rows = Rows::open(path, spec.input, options)?;
 
+    let output = super::input::named(options.output.as_deref());
+    let mut ledger = match output {
+        Some(path) if options.dry_run => Ledger::preview(path)?,
+        Some(path) => Ledger::open(path)?,
+        None => Ledger::stdout()?,
+    };
+    let (done_before, to_count) = (ledger.done(), rows.again(options));
+    let (open, last_done) = catch_up(&batch, rows, &mut ledger, options)?;
     let Some(route) = route else {
-        let mut tally = Tally::new(0, None);
-        let end = batch.show(rows, &mut tally);
+        let mut tally = Tally::of_dry_run(done_before);
+        let end = show(&batch, open, &mut ledger, &mut tally);
         return tally.finish(end);
     };
-    let mut ledger = Ledger::open(options.output.as_deref())?;
-    let (done_before, patience) = (ledger.done(), Patience::new(ledger.last_done()));
-    let to_count = rows.again(options);
-    let open = batch.catch_up(rows, &mut ledger, options)?;
+    ledger.mend()?;
     let count = Box::new(|| to_count.map(|rows| rows.map_while(Result::ok).count() as u64));
-    let rows_share_the_terminal = options.output.is_none() && terminal::is_terminal();
+    let rows_share_the_terminal = output.is_none() && terminal::is_terminal();
     let tally = Tally::new(done_before, if rows_share_the_terminal { None } else { Some(count) });
     Workers { batch: &batch, client: &client, route: &route, options }
-        .run(open, ledger, tally, patience)
+        .run(Queue::new(open), State::new(ledger, tally, last_done))
 }

@@ -30,6 +30,10 @@ pub(super) struct Record {
 }
 
 impl Row {
+    pub fn bytes(&self) -> usize {
+        self.text.as_ref().map_or(0, String::len)
+    }
+
     pub fn parse(&self) -> Result<Record, Error> {
         #[derive(serde::Deserialize)]
         struct Id<'a> {
@@ -78,7 +82,7 @@ pub(super) struct Rows {
 
 impl Rows {
     pub fn open(path: &Path, input: Input, options: &Options) -> Result<Self, Error> {
-        let failed = |error| unreadable(path, &error);
+        let (input, failed) = (options.applied_to(input), |error| unreadable(path, &error));
         let mut reader = BufReader::new(match named(Some(path)) {
             Some(path) => Box::new(File::open(path).map_err(failed)?),
             None => open_stdin(options),

@@ -1,5 +1,6 @@
 //! Counts the rows of a batch, and shows its progress.
 
+use std::fmt::Display;
 use std::io::IsTerminal;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -8,7 +9,9 @@ use super::rows::Row;
 use crate::cli::terminal::{Stop, aside, tell, tell_error};
 use crate::{Error, Usage};
 
+#[derive(Default)]
 pub(super) struct Tally {
+    is_dry_run: bool,
     done_before: u64,
     done: u64,
     failed: u64,
@@ -34,25 +37,34 @@ impl Tally {
             bar.tick();
             bar
         });
-        Self { done_before, done: 0, failed: 0, exit_code: 0, usage: Usage::default(), bar }
+        Self { done_before, bar, ..Self::default() }
     }
 
-    pub fn succeed(&mut self, usage: Option<Usage>) {
-        let usage = usage.unwrap_or_default();
-        self.done += 1;
+    pub fn of_dry_run(done_before: u64) -> Self {
+        Self { done_before, is_dry_run: true, ..Self::default() }
+    }
+
+    /// Counts the tokens of an answer, which were paid for whatever becomes of it.
+    pub fn spend(&mut self, usage: Usage) {
         self.usage.input_tokens = self.usage.input_tokens.saturating_add(usage.input_tokens);
         self.usage.output_tokens = self.usage.output_tokens.saturating_add(usage.output_tokens);
-        if let Some(bar) = &self.bar {
-            bar.set_message(self.tokens());
-            bar.inc(1);
-        }
+        self.bar.iter().for_each(|bar| bar.set_message(self.tokens()));
+    }
+
+    pub fn succeed(&mut self) {
+        self.done += 1;
+        self.bar.iter().for_each(|bar| bar.inc(1));
     }
 
     pub fn fail(&mut self, row: &Row, error: &Error) {
         self.failed += 1;
         self.exit_code = self.exit_code.max(error.exit_code());
-        self.aside(|| tell_error(format_args!("{row}: {error}")));
+        self.error(format_args!("{row}: {error}"));
         self.bar.iter().for_each(|bar| bar.inc(1));
+    }
+
+    pub fn error(&self, message: impl Display) {
+        self.aside(|| tell_error(message));
     }
 
     pub fn aside(&self, say: impl FnOnce()) {
@@ -78,17 +90,13 @@ impl Tally {
             }
             other => other?,
         }
-        let before = if self.done_before > 0 {
-            format!(" ({} of them before)", self.done_before)
-        } else {
-            String::new()
+        let good = match (self.is_dry_run, self.done_before, self.done) {
+            (true, 0, shown) => format!("{shown} to send"),
+            (true, before, shown) => format!("{shown} to send, {before} answered before"),
+            (false, 0, done) => format!("{done} done"),
+            (false, before, done) => format!("{} done ({before} of them before)", before + done),
         };
-        tell(format_args!(
-            "{} done{before}, {} failed{}",
-            self.done_before + self.done,
-            self.failed,
-            self.tokens()
-        ));
+        tell(format_args!("{good}, {} failed{}", self.failed, self.tokens()));
         if self.exit_code == 0 { Ok(()) } else { Err(Stop::Exit(self.exit_code)) }
     }
 }

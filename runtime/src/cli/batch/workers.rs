@@ -1,22 +1,23 @@
 //! Sends the rows of a batch side by side.
 
 use std::borrow::Cow;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::fmt::Display;
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::Batch;
-use super::ledger::Ledger;
-use super::patience::Patience;
+use super::job::Batch;
+use super::queue::Queue;
 use super::rows::Row;
-use super::tally::Tally;
+use super::state::State;
 use crate::cli::options::Options;
 use crate::cli::run::summary;
 use crate::cli::terminal::{Level, Stop};
 use crate::send::{Event, Route, lock};
-use crate::{BackendError, BackendErrorKind as Kind, Client, Error};
+use crate::{Client, Error};
 
 const DEFAULT_JOBS: usize = 4;
+/// How many rows from further on are tried when the set-up is in doubt.
+const PROBES: usize = 8;
 
 pub(super) struct Workers<'a> {
     pub batch: &'a Batch<'a>,
@@ -25,55 +26,12 @@ pub(super) struct Workers<'a> {
     pub options: &'a Options,
 }
 
-struct State {
-    ledger: Ledger,
-    tally: Tally,
-    patience: Patience,
-    /// After a 429, no worker makes a request before this.
-    resume_at: Instant,
-    has_warned: bool,
-    stop: Option<Stop>,
-}
-
-impl State {
-    fn slow_down(&mut self, cause: &BackendError, wait: Option<Duration>) {
-        if cause.kind == Kind::RateLimited {
-            let wait = wait.or(cause.retry_after).unwrap_or(Duration::from_secs(1));
-            self.resume_at =
-                self.resume_at.max(Instant::now() + wait.min(crate::send::LONGEST_WAIT));
-        }
-    }
-}
-
 impl Workers<'_> {
-    pub fn run(
-        &self,
-        mut rows: impl Iterator<Item = Result<Row, Error>> + Send + 'static,
-        ledger: Ledger,
-        tally: Tally,
-        patience: Patience,
-    ) -> Result<(), Stop> {
-        // A thread of its own, which is left behind if the batch stops while a pipe is silent.
-        let (give, taken) = mpsc::sync_channel(1);
-        std::thread::spawn(move || rows.try_for_each(|row| give.send(row).ok()));
-        let taken = Mutex::new(taken);
-        let resume_at = Instant::now();
-        let state =
-            Mutex::new(State { ledger, tally, patience, resume_at, has_warned: false, stop: None });
-        let next = || {
-            let taken = lock(&taken);
-            while lock(&state).stop.is_none() {
-                match taken.recv_timeout(Duration::from_millis(100)) {
-                    Err(RecvTimeoutError::Timeout) => {}
-                    row => return row.ok(),
-                }
-            }
-            None
-        };
+    pub fn run(&self, queue: Queue, state: State) -> Result<(), Stop> {
+        let (queue, state) = (Mutex::new(queue), Mutex::new(state));
         let work = || {
-            if let Err(stop) = std::iter::from_fn(next).try_for_each(|row| self.send(&row?, &state))
-            {
-                lock(&state).stop.get_or_insert(stop);
+            while let Some(row) = self.next(&queue, &state) {
+                self.send(row, &state);
             }
         };
         std::thread::scope(|scope| {
@@ -83,8 +41,50 @@ impl Workers<'_> {
             }
             work();
         });
-        let State { tally, stop, .. } = state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        tally.finish(stop.map_or(Ok(()), Err))
+        let State { tally, end, .. } = state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        tally.finish(end.unwrap_or(Ok(())))
+    }
+
+    /// Holds the queue throughout, so that the other workers wait while the set-up is tested.
+    fn next(&self, queue: &Mutex<Queue>, state: &Mutex<State>) -> Option<Result<Row, Error>> {
+        let mut queue = lock(queue);
+        while lock(state).end.is_none() && !queue.has_ended() {
+            if !lock(state).breaker.is_in_doubt() {
+                if let Some(row) = queue.poll() {
+                    return Some(row);
+                }
+            } else if self.probe(&mut queue, state) || queue.has_ended() || self.retest(state) {
+                lock(state).breaker.acquit();
+            } else {
+                lock(state).give_up();
+            }
+        }
+        None
+    }
+
+    /// Whether a row from further on gets an answer. Bad rows often stand together.
+    fn probe(&self, queue: &mut Queue, state: &Mutex<State>) -> bool {
+        let is_open = || {
+            let state = lock(state);
+            state.end.is_none() && state.breaker.is_in_doubt()
+        };
+        for row in queue.sample(PROBES) {
+            if is_open() { self.send(row, state) } else { queue.put_back(row) }
+        }
+        !is_open()
+    }
+
+    /// Whether a row that had an answer gets one again.
+    fn retest(&self, state: &Mutex<State>) -> bool {
+        // A program may change things, so it does no row twice.
+        if self.route.access.is_none() {
+            return lock(state).breaker.has_succeeded();
+        }
+        let Some(job) = lock(state).known_good.clone() else { return false };
+        let mut listen = |event: Event<'_>| self.hear(&event, &"a test of the set-up", state);
+        self.fresh_route()
+            .and_then(|route| self.client.exchange(&job.prompt, &route, false, &mut listen))
+            .is_ok()
     }
 
     /// A batch can outlast the key that a program gave.
@@ -96,38 +96,29 @@ impl Workers<'_> {
         config.route(target.clone(), self.batch.form.spec).map(Cow::Owned)
     }
 
-    /// Fails only if the batch must stop.
-    fn send(&self, row: &Row, state: &Mutex<State>) -> Result<(), Stop> {
-        let (route, started) = (self.fresh_route()?, Instant::now());
-        let mut listen = |event: Event<'_>| self.hear(&event, row, state);
-        let sent = self.batch.prepare(row).and_then(|job| {
+    fn send(&self, row: Result<Row, Error>, state: &Mutex<State>) {
+        let (row, route) = match row.and_then(|row| Ok((row, self.fresh_route()?))) {
+            Ok(both) => both,
+            Err(error) => return lock(state).stop(error.into()),
+        };
+        let started = Instant::now();
+        let mut listen = |event: Event<'_>| self.hear(&event, &row, state);
+        let sent = self.batch.prepare(&row).and_then(|job| {
             Ok((self.client.exchange(&job.prompt, &route, false, &mut listen)?, job))
         });
         let mut state = lock(state);
         match sent {
             Ok((outcome, job)) => {
-                let usage = outcome.usage;
                 if self.options.level == Level::Info {
-                    self.say(&state, Level::Info, row, &summary(&outcome, started));
+                    self.say(&state, Level::Info, &row, &summary(&outcome, started));
                 }
-                state.ledger.append(row.number, &job, outcome)?;
-                state.tally.succeed(usage);
-                state.patience.succeed();
+                state.keep(&row, job, outcome);
             }
-            Err(error) => {
-                state.tally.fail(row, &error);
-                let Error::Backend(error) = error else { return Ok(()) };
-                if state.patience.runs_out(row.number, &error) {
-                    let message = "the batch stops here, as the other rows would fail alike";
-                    return Err(BackendError::new(error.kind, message).into());
-                }
-                state.slow_down(&error, None);
-            }
+            Err(error) => state.fail(&row, &error),
         }
-        Ok(())
     }
 
-    fn hear(&self, event: &Event<'_>, row: &Row, state: &Mutex<State>) {
+    fn hear(&self, event: &Event<'_>, row: &dyn Display, state: &Mutex<State>) {
         match *event {
             Event::Try => {
                 while let Some(wait) =
@@ -146,11 +137,12 @@ impl Workers<'_> {
                 let is_first = !std::mem::replace(&mut state.has_warned, true);
                 self.say(&state, if is_first { Level::Warn } else { Level::Info }, row, warning);
             }
+            Event::Usage(usage) => lock(state).tally.spend(usage),
             Event::Text(_) => {}
         }
     }
 
-    fn say(&self, state: &State, level: Level, row: &Row, message: &str) {
+    fn say(&self, state: &State, level: Level, row: &dyn Display, message: &str) {
         state.tally.aside(|| self.options.level.say(level, format_args!("{row}: {message}")));
     }
 }

@@ -54,7 +54,7 @@ pub(super) fn run(cli: &Cli, matches: &ArgMatches) -> Result<(), Stop> {
             let written = std::fs::create_dir_all(folder)
                 .and_then(|()| clap_mangen::generate_to(command, folder));
             written.map_err(|why| {
-                Error::Config(format!("cannot write into `{}`: {why}", folder.display())).into()
+                Error::Input(format!("cannot write into `{}`: {why}", folder.display())).into()
             })
         }
         None => unreachable!("clap requires a subcommand"),

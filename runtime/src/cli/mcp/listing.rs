@@ -1,12 +1,11 @@
 //! A command as an MCP tool, and as a prompt.
 
-use std::sync::Arc;
-
+use include_commands_core::contract::Checked;
 use include_commands_core::json::Json;
 use include_commands_core::spec::{Arg, ArgKind, Spec};
-use rmcp::model::{JsonObject, Prompt, PromptArgument, Tool};
 use serde_json::{Value, json};
 
+use super::rpc::Object;
 use crate::cli::help::of_flag;
 use crate::cli::record::{ARGUMENTS, input_key};
 
@@ -14,25 +13,20 @@ const INPUT_DESCRIPTION: &str = "The text to work on";
 /// Before 2026-07-28, structured content had to be an object, so any other answer goes under this.
 const RESULT: &str = "result";
 
-fn object(json: Value) -> Arc<JsonObject> {
-    Arc::new(if let Value::Object(object) = json { object } else { JsonObject::new() })
-}
-
-pub(super) fn tool(spec: &Spec) -> Tool {
+pub(super) fn tool(spec: &Spec) -> Value {
     let input = input_key(spec)
         .map(|key| (key.to_owned(), json!({ "type": "string", "description": INPUT_DESCRIPTION })));
-    let properties: JsonObject =
+    let properties: Object =
         spec.args.iter().map(|arg| (arg.name.to_string(), property(arg))).chain(input).collect();
     let required = spec.args.iter().filter(|arg| arg.required).map(|arg| &*arg.name);
     let required: Vec<_> =
         required.chain(input_key(spec).filter(|_| !spec.input.allow_empty)).collect();
     let schema = json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false });
-    let tool = Tool::new(spec.mcp_name(), spec.description.to_string(), object(schema))
-        .with_title(spec.slash_name());
-    match output_schema(spec) {
-        Some((schema, _)) => tool.with_raw_output_schema(object(schema)),
-        None => tool,
+    let mut tool = json!({ "name": spec.mcp_name(), "title": spec.slash_name(), "description": *spec.description, "inputSchema": schema });
+    if let Some((schema, _)) = output_schema(spec) {
+        tool["outputSchema"] = schema;
     }
+    tool
 }
 
 fn property(arg: &Arg) -> Value {
@@ -84,17 +78,21 @@ fn output_schema(spec: &Spec) -> Option<(Value, bool)> {
     Some((json!({ "type": "object", "properties": { RESULT: inner }, "required": [RESULT] }), true))
 }
 
-pub(super) fn structured(spec: &Spec, answer: Value) -> Option<Value> {
+/// The structured content of a JSON answer, as JSON text.
+pub(super) fn structured(spec: &Spec, answer: &Checked) -> Option<String> {
+    let is_object = answer.json.as_ref()?.is_object();
     match output_schema(spec) {
-        Some((_, true)) => Some(json!({ RESULT: answer })),
-        _ => answer.is_object().then_some(answer),
+        Some((_, true)) => Some(format!("{{\"{RESULT}\":{}}}", answer.text)),
+        _ => is_object.then(|| answer.text.clone()),
     }
 }
 
-pub(super) fn prompt(spec: &Spec) -> Prompt {
-    let argument = |name: &str, description: Option<String>, required| {
-        let mut argument = PromptArgument::new(name).with_required(required);
-        argument.description = description;
+pub(super) fn prompt(spec: &Spec) -> Value {
+    let argument = |name: &str, description: Option<String>, required: bool| {
+        let mut argument = json!({ "name": name, "required": required });
+        if let Some(description) = description {
+            argument["description"] = description.into();
+        }
         argument
     };
     let flag = |arg: &Arg| {
@@ -106,7 +104,7 @@ pub(super) fn prompt(spec: &Spec) -> Prompt {
         let help = of_flag(arg).replace("[repeatable]", "[one a line]") + &values;
         argument(&arg.name, description(&help, arg), arg.required)
     };
-    let arguments = match spec.claude.as_deref() {
+    let arguments: Vec<_> = match spec.claude.as_deref() {
         Some(claude) if claude.names.is_empty() => {
             vec![argument(ARGUMENTS, claude.hint.as_deref().map(str::to_owned), false)]
         }
@@ -118,12 +116,12 @@ pub(super) fn prompt(spec: &Spec) -> Prompt {
             spec.args.iter().map(flag).chain(input).collect()
         }
     };
-    Prompt::new(spec.mcp_name(), Some(&*spec.description), Some(arguments))
+    json!({ "name": spec.mcp_name(), "description": *spec.description, "arguments": arguments })
 }
 
 /// A prompt's arguments come from a form of text fields: an optional one that is left empty is not
 /// given, and a list has an item on each line.
-pub(super) fn from_form(spec: &Spec, mut arguments: JsonObject) -> JsonObject {
+pub(super) fn from_form(spec: &Spec, mut arguments: Object) -> Object {
     for arg in spec.args.iter() {
         let Some(field) = arguments.get_mut(&*arg.name) else { continue };
         match field.as_str() {

@@ -1,174 +1,163 @@
 //! `mcp serve`: the commands as tools and prompts, on standard input and output.
+//!
+//! One thread reads, each tool call has another, and the main one does all the writing.
 
 mod listing;
+mod methods;
+mod rpc;
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::collections::{HashMap, VecDeque};
+use std::io;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 
-use include_commands_core::spec::{Role, Spec};
-use include_commands_core::{Rendered, Shared};
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
-    GetPromptResponse, GetPromptResult, Implementation, JsonObject, ListPromptsResult,
-    ListToolsResult, PaginatedRequestParams, PromptMessage, ServerCapabilities, ServerConfig,
-};
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::transport::async_rw::AsyncRwTransport;
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::Value;
 
-use super::record::Form;
-use super::selection::Site;
-use super::terminal::{Level, Stop};
-use crate::send::{Config, Event, MOST_BYTES, Outcome, lock};
+use super::terminal::{self, Level, Stop};
+use crate::send::Config;
 use crate::{Client, Error};
+use methods::{Handled, Methods, ToolCall};
+use rpc::{Fault, INTERNAL_ERROR, Id, Message};
+
+/// More calls than this wait their turn, as each takes a thread and a connection.
+const MOST_RUNNING: usize = 512;
+
+enum Event {
+    Read(Message),
+    InputEnded(io::Result<()>),
+    Finished { call: u64, result: String },
+}
 
 pub(super) fn serve(config: Config, level: Level) -> Result<(), Stop> {
-    let failed =
-        |why: &dyn std::fmt::Display| Error::Config(format!("the MCP server failed: {why}"));
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()
-        .map_err(|why| failed(&why))?;
-    let text_commands = config.set.commands.iter().filter(|spec| !spec.input.is_binary());
-    let commands = text_commands.map(|spec| (spec.mcp_name(), spec.clone())).collect();
-    let server = Server { commands, config, level, idle: Arc::default() };
-    let served = runtime.block_on(async {
-        let (stdin, stdout) = rmcp::transport::stdio();
-        // Room for the largest input, with its escapes.
-        let transport =
-            AsyncRwTransport::new_server(stdin, stdout).with_max_line_length(2 * MOST_BYTES);
-        match server.serve(transport).await {
-            Ok(running) => running.waiting().await.map(drop).map_err(|why| failed(&why)),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(why) => Err(failed(&why)),
+    let (post, events) = mpsc::channel();
+    let reader = post.clone();
+    std::thread::spawn(move || reader.send(Event::InputEnded(read_all(&reader))));
+    let mut server = Server {
+        methods: Methods::new(&config.set),
+        config,
+        level,
+        post,
+        waiting: VecDeque::new(),
+        running: HashMap::new(),
+        started: 0,
+        idle: Vec::new(),
+    };
+    let end = server.run(&events);
+    server.wind_down(&events);
+    end
+}
+
+fn read_all(post: &Sender<Event>) -> io::Result<()> {
+    let mut stdin = io::stdin().lock();
+    while let Some(message) = rpc::read(&mut stdin)? {
+        if post.send(Event::Read(message)).is_err() {
+            break;
         }
-    });
-    // Dropping the calls cancels them, and this gives them time to end their programs.
-    runtime.shutdown_timeout(std::time::Duration::from_millis(200));
-    Ok(served?)
+    }
+    Ok(())
 }
 
 struct Server {
-    /// By their MCP names.
-    commands: BTreeMap<String, Shared<Spec>>,
+    methods: Methods,
     config: Config,
     level: Level,
+    post: Sender<Event>,
+    waiting: VecDeque<(Id, ToolCall)>,
+    /// By our own numbers, as a client may use an id again.
+    running: HashMap<u64, Running>,
+    started: u64,
     /// Each call has a client of its own, so that it can be cancelled alone. These keep connections.
-    idle: Arc<Mutex<Vec<Client>>>,
+    idle: Vec<Client>,
 }
 
-/// Cancels a call when it is dropped, unless the client was taken out of it.
-struct Lease(Option<Client>);
-
-impl Drop for Lease {
-    fn drop(&mut self) {
-        self.0.iter().for_each(Client::cancel);
-    }
+struct Running {
+    /// `None` once the call is cancelled, after which it gets no reply.
+    id: Option<Id>,
+    client: Client,
 }
 
-fn render(spec: &Shared<Spec>, arguments: Option<JsonObject>) -> Result<Rendered, Error> {
-    let (env, site) = (spec.read_env()?, Site::of(spec));
-    Form { spec, env: &env, place: site.place(), values: &[], words: &[], other_keys: &[] }
-        .render(&arguments.unwrap_or_default())
-}
-
-fn call(
-    client: &Client,
-    spec: &Shared<Spec>,
-    arguments: Option<JsonObject>,
-    level: Level,
-) -> Result<Outcome, Error> {
-    let prompt = render(spec, arguments)?;
-    let route = client.config.route(client.config.target(spec)?, spec)?;
-    client.exchange(&prompt, &route, false, &mut |event| {
-        if let Event::Fallback(warning) = event {
-            level.say(Level::Warn, warning);
+impl Server {
+    /// Serves until the input has ended and every request has its reply.
+    fn run(&mut self, events: &Receiver<Event>) -> Result<(), Stop> {
+        let mut input_end = None;
+        while input_end.is_none() || self.owes_a_reply() {
+            match events.recv().expect("the server holds a sender") {
+                Event::Read(message) => self.receive(message)?,
+                Event::InputEnded(end) => input_end = Some(end),
+                Event::Finished { call, result } => {
+                    if let Some(Running { id: Some(id), client }) = self.running.remove(&call) {
+                        self.idle.push(client);
+                        reply(&id, Ok(result))?;
+                    }
+                }
+            }
+            self.start_calls()?;
         }
-    })
+        let unreadable = |why| Error::Input(format!("cannot read standard input: {why}")).into();
+        input_end.unwrap_or(Ok(())).map_err(unreadable)
+    }
+
+    fn owes_a_reply(&self) -> bool {
+        !self.waiting.is_empty() || self.running.values().any(|call| call.id.is_some())
+    }
+
+    fn receive(&mut self, message: Message) -> Result<(), Stop> {
+        match message {
+            Message::Request { id, method, params } => match self.methods.handle(&method, params) {
+                Ok(Handled::Call(call)) => self.waiting.push_back((id, call)),
+                Ok(Handled::Result(result)) => reply(&id, Ok(result.to_string()))?,
+                Err(fault) => reply(&id, Err(fault))?,
+            },
+            Message::Notification { method, params } if method == "notifications/cancelled" => {
+                self.cancel(params.get("requestId").unwrap_or(&Value::Null));
+            }
+            Message::Faulty(id, fault) => reply(&id, Err(fault))?,
+            Message::Notification { .. } | Message::Ignored => {}
+        }
+        Ok(())
+    }
+
+    fn start_calls(&mut self) -> Result<(), Stop> {
+        while self.running.len() < MOST_RUNNING
+            && let Some((id, tool_call)) = self.waiting.pop_front()
+        {
+            self.started += 1;
+            let client =
+                self.idle.pop().unwrap_or_else(|| Client::from_config(self.config.clone()));
+            let (call, level, post, own) =
+                (self.started, self.level, self.post.clone(), client.clone());
+            let work =
+                move || post.send(Event::Finished { call, result: tool_call.run(&own, level) });
+            match std::thread::Builder::new().spawn(work) {
+                Ok(_) => _ = self.running.insert(call, Running { id: Some(id), client }),
+                Err(why) => reply(&id, Err(Fault::new(INTERNAL_ERROR, why)))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn cancel(&mut self, request: &Value) {
+        self.waiting.retain(|(id, _)| !id.is(request));
+        for call in self.running.values_mut() {
+            if call.id.take_if(|id| id.is(request)).is_some() {
+                call.client.cancel();
+            }
+        }
+    }
+
+    /// Cancels the calls that nobody waits for, and gives them time to end their programs.
+    fn wind_down(&mut self, events: &Receiver<Event>) {
+        self.running.values().for_each(|call| call.client.cancel());
+        while !self.running.is_empty()
+            && let Ok(event) = events.recv_timeout(Duration::from_secs(1))
+        {
+            if let Event::Finished { call, .. } = event {
+                self.running.remove(&call);
+            }
+        }
+    }
 }
 
-fn unknown(what: &str, name: &str) -> ErrorData {
-    ErrorData::invalid_params(format!("unknown {what} `{name}`"), None)
-}
-
-impl ServerHandler for Server {
-    fn get_info(&self) -> ServerConfig {
-        let package = &self.config.set.package;
-        let info = Implementation::new(&*package.name, &*package.version)
-            .with_description(&*package.about);
-        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_tools().build())
-            .with_server_info(info)
-    }
-
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.commands.values().filter(|spec| spec.claude.is_none());
-        Ok(ListToolsResult::with_all_items(tools.map(|spec| listing::tool(spec)).collect()))
-    }
-
-    async fn list_prompts(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListPromptsResult, ErrorData> {
-        Ok(ListPromptsResult::with_all_items(
-            self.commands.values().map(|spec| listing::prompt(spec)).collect(),
-        ))
-    }
-
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let spec = self.commands.get(&*request.name).filter(|spec| spec.claude.is_none());
-        let spec = spec.ok_or_else(|| unknown("tool", &request.name))?;
-        let client =
-            lock(&self.idle).pop().unwrap_or_else(|| Client::from_config(self.config.clone()));
-        let mut lease = Lease(Some(client.clone()));
-        let (owned, level) = (spec.clone(), self.level);
-        let running =
-            tokio::task::spawn_blocking(move || call(&client, &owned, request.arguments, level));
-        let Some(Ok(outcome)) = context.ct.run_until_cancelled(running).await else {
-            return Err(ErrorData::internal_error("the call was cancelled", None));
-        };
-        lock(&self.idle).extend(lease.0.take());
-        Ok(CallToolResponse::from(match outcome {
-            Ok(Outcome { checked, .. }) => {
-                let mut result = CallToolResult::success(vec![ContentBlock::text(checked.text)]);
-                result.structured_content =
-                    checked.json.and_then(|json| listing::structured(spec, json));
-                result
-            }
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
-        }))
-    }
-
-    async fn get_prompt(
-        &self,
-        request: GetPromptRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<GetPromptResponse, ErrorData> {
-        let spec =
-            self.commands.get(&request.name).ok_or_else(|| unknown("prompt", &request.name))?;
-        let arguments = request.arguments.map(|arguments| listing::from_form(spec, arguments));
-        let prompt = render(spec, arguments)
-            .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
-        // MCP has no system role.
-        let role = |role| {
-            if role == Role::Assistant {
-                rmcp::model::Role::Assistant
-            } else {
-                rmcp::model::Role::User
-            }
-        };
-        let messages = prompt
-            .messages()
-            .into_iter()
-            .map(|it| PromptMessage::new_text(role(it.role), it.content));
-        Ok(GetPromptResult::new(messages.collect()).with_description(&*spec.description).into())
-    }
+fn reply(id: &Id, result: Result<String, Fault>) -> Result<(), Stop> {
+    terminal::write(&id.reply(result))
 }

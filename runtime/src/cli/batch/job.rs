@@ -1,0 +1,42 @@
+//! From a row to its request.
+
+use include_commands_core::{Place, Rendered};
+
+use super::digest::Digest;
+use super::rows::{Record, Row};
+use crate::Error;
+use crate::cli::record::Form;
+use crate::send::Target;
+
+/// A row that is ready to send.
+pub(super) struct Job {
+    /// As JSON text.
+    pub id: String,
+    pub prompt: Rendered,
+    pub digest: Digest,
+}
+
+pub(super) struct Batch<'a> {
+    pub form: Form<'a>,
+    pub target: &'a Target,
+}
+
+impl Batch<'_> {
+    pub fn prepare(&self, row: &Row) -> Result<Job, Error> {
+        let Record { id, fields } = row.parse()?;
+        let prompt = self.form.render(&fields)?;
+        // The thread id is new in each run, and must not make the next one refuse the output.
+        let place = Place { session_id: None, ..self.form.place };
+        let stable = self
+            .form
+            .place
+            .session_id
+            .map(|_| Form { place, ..self.form }.render(&fields))
+            .transpose()?;
+        Ok(Job {
+            digest: Digest::of(&id, stable.as_ref().unwrap_or(&prompt), self.target),
+            id,
+            prompt,
+        })
+    }
+}

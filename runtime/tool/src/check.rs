@@ -7,7 +7,7 @@ use include_commands_core::json::Json;
 use include_commands_core::read::{Diagnostic, Options, read_folder};
 use include_commands_core::spec::Keyword;
 
-use crate::{Failure, report, say};
+use crate::{Failure, print, report};
 
 pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
     let usual = ["commands", ".claude/commands"].map(Path::new);
@@ -15,7 +15,7 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
     let path = given.or_else(|| usual.into_iter().find(|it| it.is_dir())).unwrap_or(usual[0]);
     let folder = read_folder(Path::new(""), path, options);
     if matches.get_flag("json") {
-        say(std::io::stdout(), folder.diagnostics.iter().map(to_json).collect::<Json>());
+        print(folder.diagnostics.iter().map(to_json).collect::<Json>())?;
         return if folder.has_errors() { Err(Failure::Reported) } else { Ok(()) };
     }
     report(&folder)?;
@@ -23,8 +23,7 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
         |number: usize, what| format!("{number} {what}{}", if number == 1 { "" } else { "s" });
     let (commands, warnings) =
         (count(folder.set.commands.len(), "command"), count(folder.diagnostics.len(), "warning"));
-    say(std::io::stdout(), format_args!("{commands}, {warnings}"));
-    Ok(())
+    print(format_args!("{commands}, {warnings}"))
 }
 
 fn to_json(diagnostic: &Diagnostic) -> Json {

@@ -14,8 +14,10 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use include_commands_core::read::text::harmless;
 use include_commands_core::read::{Folder, Options};
 
-/// Why the program exits with 2.
+/// Why the program fails.
 enum Failure {
+    /// The result cannot be written.
+    Unwritten(std::io::Error),
     Message(String),
     /// The diagnostics have been shown.
     Reported,
@@ -92,9 +94,22 @@ fn folder_options(matches: &ArgMatches) -> Options {
     options
 }
 
-/// A closed pipe is no reason to panic.
+/// For standard error, where a failure to write has nowhere to be reported.
 fn say(mut to: impl Write, text: impl std::fmt::Display) {
     let _ = writeln!(to, "{}", harmless(&text.to_string()));
+}
+
+/// Writes the result.
+fn print(text: impl std::fmt::Display) -> Result<(), Failure> {
+    written(writeln!(std::io::stdout(), "{}", harmless(&text.to_string())))
+}
+
+/// A reader that has left is no failure.
+fn written(result: std::io::Result<()>) -> Result<(), Failure> {
+    match result {
+        Err(why) if why.kind() != std::io::ErrorKind::BrokenPipe => Err(Failure::Unwritten(why)),
+        _ => Ok(()),
+    }
 }
 
 /// Shows every diagnostic, and fails if one is an error.
@@ -107,20 +122,29 @@ fn report(folder: &Folder) -> Result<(), Failure> {
     if folder.has_errors() { Err(Failure::Reported) } else { Ok(()) }
 }
 
-fn main() -> ExitCode {
-    let matches = command().get_matches();
+fn dispatch() -> Result<ExitCode, Failure> {
+    let matches = match command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(misuse) if misuse.use_stderr() => misuse.exit(),
+        Err(help) => return written(help.print()).map(|()| ExitCode::SUCCESS),
+    };
     let (name, matches) = matches.subcommand().expect("clap requires one");
     let options = folder_options(matches);
-    let result = match name {
+    match name {
         "new" => new::run(matches, &options).map(|()| ExitCode::SUCCESS),
         "check" => check::run(matches, &options).map(|()| ExitCode::SUCCESS),
         "trust" => trust::run(matches, &options).map(|()| ExitCode::SUCCESS),
         _ => run::run(matches, &options),
+    }
+}
+
+fn main() -> ExitCode {
+    let (code, message) = match dispatch() {
+        Ok(code) => return code,
+        Err(Failure::Reported) => return ExitCode::from(2),
+        Err(Failure::Message(message)) => (2, message),
+        Err(Failure::Unwritten(why)) => (1, format!("cannot write the result: {why}")),
     };
-    result.unwrap_or_else(|failure| {
-        if let Failure::Message(message) = failure {
-            say(std::io::stderr(), format_args!("error: {message}"));
-        }
-        ExitCode::from(2)
-    })
+    say(std::io::stderr(), format_args!("error: {message}"));
+    ExitCode::from(code)
 }

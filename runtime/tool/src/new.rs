@@ -9,7 +9,7 @@ use include_commands_core::json::Json;
 use include_commands_core::read::{Folder, Options, normal_path, read_folder};
 use include_commands_core::spec::Package;
 
-use crate::{Failure, report, say};
+use crate::{Failure, print, report};
 
 const TEMPLATES: [(&str, &str); 8] = [
     ("Cargo.toml", include_str!("../templates/manifest.toml")),
@@ -65,11 +65,10 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
         let path = root.join(path);
         write(&path, &content).map_err(|why| failed("write", &path, &why))?;
     }
-    say(
-        io::stdout(),
-        format_args!("Wrote `{0}`. To try it:\n\n  cd {0}\n  cargo run -- --help", root.display()),
-    );
-    Ok(())
+    print(format_args!(
+        "Wrote `{0}`. To try it:\n\n  cd {0}\n  cargo run -- --help",
+        root.display()
+    ))
 }
 
 fn is_crate_name(name: &str) -> bool {

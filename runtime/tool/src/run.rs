@@ -19,13 +19,33 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<ExitCode, Failure>
     let mut folder = read_folder(Path::new(""), path, options);
     // Warnings belong to the build, and a compiled program would not repeat them.
     folder.diagnostics.retain(|diagnostic| diagnostic.is_error());
-    report(&folder)?;
+    // An editor needs the schema most while a file is broken.
+    if asks_for_a_schema(&args[1..]) {
+        folder.set.commands = Default::default();
+    } else {
+        report(&folder)?;
+    }
     if !matches.get_flag("trust") {
         trust::withhold_backends(&mut folder, path);
     }
     let own = || Package::from_cargo(None, "include-commands", env!("CARGO_PKG_VERSION"), "");
     folder.set.package = package(&Folder::scope_root(path)).unwrap_or_else(own);
     Ok(Cli::new(&folder.set).run_from(args))
+}
+
+/// Whether the words are `config schema …`, with any options between. Each option of a built-in
+/// has a value.
+fn asks_for_a_schema(args: &[&OsString]) -> bool {
+    let mut words = args.iter().map(|word| word.to_string_lossy());
+    let mut names = Vec::new();
+    while let Some(word) = words.next() {
+        if !word.starts_with('-') {
+            names.push(word);
+        } else if word == "-v" || (word.starts_with("--") && !word.contains('=')) {
+            words.next();
+        }
+    }
+    names.starts_with(&["config".into(), "schema".into()])
 }
 
 /// What the crate beside the folder would call its program.

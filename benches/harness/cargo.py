@@ -29,7 +29,7 @@ def release(crate, binary):
     """Builds a static program, in the one folder that all release builds share."""
     target = WORK / "release"
     build = command("build", crate, "--release", "--target", TRIPLE, "--bin", binary)
-    flags = {"RUSTFLAGS": '-C target-feature=+crt-static --cfg getrandom_backend="linux_getrandom"'}
+    flags = {"RUSTFLAGS": '-C target-feature=+crt-static'}
     subprocess.run(build, env=environment(target) | flags, check=True)
     return target / TRIPLE / "release" / binary
 

@@ -17,8 +17,8 @@ fn each(url: &str, variables: &[(&str, &str)], check: impl Fn(Ran)) {
     }
 }
 
-#[test]
-fn https_trusts_a_private_authority_only_if_it_is_named() {
+/// An HTTPS server, and the certificate of the authority that signed its own.
+pub fn private_server(response: Response) -> (Server, String) {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     authority.distinguished_name.push(rcgen::DnType::CommonName, "Test authority");
@@ -35,9 +35,14 @@ fn https_trusts_a_private_authority_only_if_it_is_named() {
         .with_no_client_auth()
         .with_single_cert(vec![certificate.into()], key)
         .unwrap();
-    let server = Server::start(Some(Arc::new(tls)), |_| Response::chat("private"));
+    (Server::start(Some(Arc::new(tls)), move |_| response.clone()), authority.pem())
+}
+
+#[test]
+fn https_trusts_a_private_authority_only_if_it_is_named() {
+    let (server, authority) = private_server(Response::chat("private"));
     let folder = Folder::new("");
-    let file = folder.write("ca.pem", authority.pem()).join("ca.pem");
+    let file = folder.write("ca.pem", authority).join("ca.pem");
 
     each(&server.url, &[("SSL_CERT_FILE", file.to_str().unwrap())], |ran| {
         assert_eq!(ran.ok(), "private\n")

@@ -1,6 +1,6 @@
 //! The ways in which the crates and a user's program leave this checkout.
 
-use include_commands_tests::{Folder, Program, cargo, repository, target_dir};
+use include_commands_tests::{Folder, Program, Response, cargo, repository, target_dir};
 
 const PACKAGES: [&str; 5] = [
     "include-commands",
@@ -126,4 +126,36 @@ fn the_readmes_static_program_gets_a_real_answer_alone_in_an_empty_root() {
         .pipe("The app crashes.")
         .json();
     assert!(answer["category"].is_string() && answer["urgent"].is_boolean(), "{answer}");
+}
+
+#[test]
+#[ignore = "needs root for chroot"]
+fn a_static_program_needs_no_file_for_its_randomness() {
+    let (target, flags) =
+        ("x86_64-unknown-linux-gnu", "build.rustflags='-C target-feature=+crt-static'");
+    cargo(
+        repository(),
+        &["build", "-p", "include-commands-cli", "--target", target, "--config", flags],
+    )
+    .ok();
+    let root = Folder::at(target_dir().join("tmp/bare-root"));
+    std::fs::copy(target_dir().join(target).join("debug/include-commands"), root.join("tool"))
+        .unwrap();
+    let (server, authority) = crate::network::private_server(Response::chat("[\"ab\"]"));
+    root.write("ca.pem", authority).write("rows", "{}").unpack(
+        "== commands/id.md\n${CLAUDE_SESSION_ID}\n\
+         == commands/x.md\n---\noutput = { format = 'json', schema = 's' }\n---\nx\n\
+         == schemas/s.json\n{ \"items\": { \"pattern\": \"^a(?=b)\" }, \"uniqueItems\": true }",
+    );
+    let run = |args, input: &str| {
+        let tool =
+            Program::new("/usr/sbin/chroot").arg(&*root).args("/tool run commands").args(args);
+        tool.against(&server).env("SSL_CERT_FILE", "/ca.pem").pipe(input).ok()
+    };
+    let ids = [run("id --print", ""), run("id --print", "")];
+    assert!(ids[0].trim().len() == 36 && ids[0] != ids[1], "{ids:?}");
+    assert_eq!(run("x", ""), "[\"ab\"]\n");
+    assert!(run("x --batch rows", "").contains("\"output\":[\"ab\"]"));
+    let call = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"x"}}"#;
+    assert!(run("mcp serve", call).contains("\"isError\":false"));
 }

@@ -14,7 +14,7 @@ jobs:
         include:
           - os: ubuntu-latest
             target: x86_64-unknown-linux-gnu
-            flags: -C target-feature=+crt-static --cfg getrandom_backend="linux_getrandom"
+            flags: -C target-feature=+crt-static
           - os: macos-latest
             target: aarch64-apple-darwin
           - os: macos-latest
@@ -36,7 +36,7 @@ jobs:
       - run: rustup target add "$TARGET"
       - run: cargo build --release --locked --target "$TARGET"
       - run: tar -czf "@NAME@-$TARGET.tar.gz" -C "target/$TARGET/release" "$PROGRAM"
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: "*.tar.gz"
@@ -47,7 +47,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz --generate-notes

@@ -283,7 +283,8 @@ fn a_terminal_gets_a_spinner_and_then_harmless_streamed_text() {
 #[test]
 fn a_result_that_cannot_be_written_exits_1() {
     let folder = Folder::new("== commands/x.md\nHi\n== rows\n{}");
-    let tool = ["check", "check --json", "--help", "--version", "new fresh"].map(str::to_owned);
+    let tool = ["check", "check --json", "--help", "--version", "new fresh", "trust commands"]
+        .map(str::to_owned);
     let program = [
         "--help",
         "--version",

@@ -125,7 +125,7 @@ fn programs() -> Result<(), Error> {
     assert_eq!(invocation.command()?, Commands::Translate(Translate::new("Dutch")));
     assert!(invocation.render_with("Hello")?.text().contains("into Dutch"));
     assert_eq!(&*invocation.spec().name, "translate");
-    assert!(invocation.words().is_empty() && invocation.file() == None::<&Path>);
+    assert!(invocation.words().is_empty() && invocation.file().map(Path::to_owned).is_none());
 
     // These read standard input or write for cargo, so they only have to compile.
     let _ = || (invocation.run(), invocation.run_with("Hello"), invocation.render());

@@ -10,7 +10,7 @@ use include_commands_core::spec::{BackendKind, BackendSpec, Template};
 use include_commands_core::{Text, ValueRef};
 use ring::digest::{Context, SHA256};
 
-use crate::{Failure, report, say};
+use crate::{Failure, print, report};
 
 pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
     let path = matches.get_one::<PathBuf>("FOLDER").expect("clap requires it");
@@ -18,8 +18,7 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
     folder.diagnostics.retain(|diagnostic| diagnostic.is_error());
     report(&folder)?;
     if folder.set.backends.is_empty() {
-        say(io::stdout(), "The folder has no backends, so it needs no trust.");
-        return Ok(());
+        return print("The folder has no backends, so it needs no trust.");
     }
     let store = || {
         let Grant { file, digest } = Grant::of(&folder, path)?;
@@ -27,8 +26,7 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
         std::fs::write(file, digest)
     };
     store().map_err(|why| Failure::Message(format!("cannot store the trust: {why}")))?;
-    say(io::stdout(), format_args!("Trusted until a backend file changes:{}", effects(&folder)));
-    Ok(())
+    print(format_args!("Trusted until a backend file changes:{}", effects(&folder)))
 }
 
 /// Makes every request through one of the folder's backends fail, unless the user trusts them.

@@ -8,7 +8,7 @@
 /// | Option | Effect |
 /// |---|---|
 /// | `exclude = ["drafts/**"]` | Leaves out what the globs match |
-/// | `one_based` | Counts `$N` from 1 in Claude commands |
+/// | `one_based` | Counts `$N` from 1 in the Claude commands that have no `$0` |
 /// | `allow = ["dollar-in-text"]` | Turns these warnings off |
 /// | `deny_warnings` | Makes every warning an error |
 ///

@@ -1,7 +1,7 @@
 //! Claude Code's format.
 
 use include_commands::Catalog;
-use include_commands::catalog::{Lint, Options};
+use include_commands::catalog::Lint;
 use include_commands_core::spec::{Claude, Spec};
 use include_commands_core::{Split, split_invocation};
 use include_commands_tests::{Folder, Scratch};
@@ -38,7 +38,9 @@ fn every_case_expands_at_run_time() {
 #[test]
 fn every_case_expands_alike_when_compiled() {
     let scratch = Scratch::new("cases", &[], "");
-    let mut main = "include_commands::include_commands!(\"commands\");\nfn main() {\n".to_owned();
+    let mut main = "include_commands::include_commands!(\"commands\", allow = [\"one-based\"]);\n\
+                    fn main() {\n"
+        .to_owned();
     for (number, case) in cases("expand").iter().enumerate() {
         scratch.write(format!("commands/case{number}.md"), file(case));
         let (template, arguments) = (text(case, "template"), text(case, "arguments"));
@@ -193,18 +195,18 @@ fn a_rule_at_the_top_is_no_frontmatter() {
 #[test]
 fn each_warning_is_given_only_where_it_is_worth_reading() {
     let cases: [(&str, &[Lint]); 14] = [
-        ("It costs $5 a seat. $ARGUMENTS", &[Lint::DollarInText]),
+        ("It costs $5 a seat. $ARGUMENTS", &[]),
         ("Fix $1\n```sh\necho $0\n```", &[Lint::OneBased, Lint::DollarInText]),
         ("- ```ps\n  $arguments\n  ```\n\n    $argument\n\n\\$ARGUMENT", &[]),
         ("---\narguments: path\n---\nAdd $0 to $PATH", &[]),
         ("Fix $1", &[Lint::OneBased]),
         ("Fix $0 and $1", &[]),
         ("Fix \\$1", &[]),
-        ("It costs $1.50", &[Lint::DollarInText]),
-        ("```sh\nawk '{print $1}'\n```", &[Lint::DollarInText]),
+        ("It costs $1.50", &[]),
+        ("```sh\nawk '{print $1}'\n```", &[]),
         ("Fix $0\n```\nsee $0\n```", &[]),
         ("Fix $0\n```bash\necho $0\n```", &[Lint::DollarInText]),
-        ("$ARGUMENT and $ARGUMENTS", &[]),
+        ("$arguments and $ARGUMENTS", &[]),
         ("```\n$ARGUMENT {{ input }}\n```", &[]),
         ("$HOME {{ name }} $ARGS", &[]),
     ];
@@ -212,16 +214,6 @@ fn each_warning_is_given_only_where_it_is_worth_reading() {
         let found = Folder::new(&format!("== commands/x.md\n{body}")).read().diagnostics;
         assert_eq!(found.iter().map(|it| it.lint.unwrap()).collect::<Vec<_>>(), lints, "{body}");
     }
-}
-
-#[test]
-fn one_based_counts_numbers_from_one_and_indices_from_zero() {
-    let catalog = Catalog::builder()
-        .options(Options::default().one_based())
-        .command("x", "$0 $1 $2 $ARGUMENTS[0]")
-        .build();
-    assert_eq!(catalog.expand("/x a b").unwrap().unwrap().message, "$0 a b a");
-    assert_eq!(catalog.diagnostics(), []);
 }
 
 #[test]
@@ -234,9 +226,14 @@ fn a_pattern_keeps_a_hash_and_a_quoted_parenthesis() {
 
 #[test]
 fn names_are_read_however_they_are_listed() {
-    for written in
-        ["[a] [b]", "<a> <b>", "[a, b]", "\n  - name: a\n    description: x: y\n  - name: b"]
-    {
+    for written in [
+        "[a] [b]",
+        "a\u{a0}b",
+        "[a,\u{a0}b]",
+        "<a> <b>",
+        "[a, b]",
+        "\n  - name: a\n    description: x: y\n  - name: b",
+    ] {
         assert_eq!(
             format!("{:?}", spec(&format!("arguments: {written}")).1.names),
             r#"["a", "b"]"#

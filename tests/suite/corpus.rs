@@ -1,8 +1,9 @@
 //! Real command folders, which are other people's and so not in the repository.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use include_commands::Catalog;
+use include_commands_core::read::{Lint, Options, read_folder};
 use include_commands_tests::{Scratch, files_below};
 
 /// `TEST_COMMAND_FOLDERS` lists the folders as `PATH` does.
@@ -12,12 +13,18 @@ fn real_folders_work_unedited() {
     let folders: Vec<PathBuf> =
         std::env::split_paths(&std::env::var_os("TEST_COMMAND_FOLDERS").unwrap()).collect();
     for folder in folders {
-        let main = "== src/main.rs\ninclude_commands::include_commands!(\"commands\");\n\
-                    fn main() -> std::process::ExitCode { include_commands::Cli::new(&COMMANDS).run() }";
-        let scratch = Scratch::new("corpus", &["default"], main);
+        let mut options = Options::default();
+        let found = read_folder(&folder, Path::new("."), &options).diagnostics;
+        options.one_based = found.iter().any(|it| it.is_error() && it.lint == Some(Lint::OneBased));
+        let option = if options.one_based { ", one_based" } else { "" };
+        let main = format!(
+            "== src/main.rs\ninclude_commands::include_commands!(\"commands\"{option});\n\
+             fn main() -> std::process::ExitCode {{ include_commands::Cli::new(&COMMANDS).run() }}"
+        );
+        let scratch = Scratch::new("corpus", &["default"], &main);
         scratch.copy(&folder, "commands");
         let described = scratch.build().args("describe --json").run().json();
-        let catalog = Catalog::builder().folder(&folder).build();
+        let catalog = Catalog::builder().options(options).folder(&folder).build();
         let mut files = files_below(&folder);
         files.retain(|file| {
             file.extension().is_some_and(|it| it == "md") && !file.ends_with("README.md")

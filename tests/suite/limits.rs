@@ -69,7 +69,10 @@ fn hostile_text_costs_no_more_than_its_size() {
     let accepted = [
         toml(many("{{ ")),
         toml(many("{{ ") + "input }}"),
-        many("$1 "),
+        toml(many("{a} ")),
+        many("$0 awk '{ "),
+        many("a: b\n---\n"),
+        format!("---\ndescription: x\n{}---\nx", many("a b\n")),
         many("` "),
         many("$x"),
         many("\\"),

@@ -67,7 +67,7 @@ fn valid_template(levels: u32, in_each: bool, has_b: bool) -> BoxedStrategy<Stri
         "text",
         " ",
         "\n",
-        "} ",
+        " } ",
         "{{ input }}",
         "{{args.a}}",
         "{{ args.d }}",

@@ -58,12 +58,10 @@ fn run_behaves_as_the_compiled_program() {
 
 #[test]
 fn check_gives_json_and_exits_2_only_for_an_error() {
-    let folder = Folder::new("== .claude/commands/x.md\nFix $1");
+    let folder = Folder::new("== .claude/commands/x.md\nFix $1 of $ARGUMENTS");
     assert_eq!(Program::tool(&folder, "check").run().ok(), "1 command, 1 warning\n");
     assert_eq!(Program::tool(&folder, "check --one-based").run().ok(), "1 command, 0 warnings\n");
-    Program::tool(&folder, "check --deny-warnings")
-        .run()
-        .fails(2, "error: `$1` is the second argument");
+    Program::tool(&folder, "check --deny-warnings").run().fails(2, "error: `$1` counts from 0");
     let found = &Program::tool(&folder, "check .claude/commands --json").run().json()[0];
     let facts =
         ["severity", "name", "path", "line", "column"].map(|key| found[key].to_string()).join(" ");

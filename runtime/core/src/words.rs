@@ -69,17 +69,37 @@ impl<'a> Words<'a> {
 #[derive(Debug, Clone)]
 pub struct Split<'a> {
     rest: &'a str,
+    /// Whether a search has shown that nothing in the rest closes a `'`.
+    is_past_single_quotes: bool,
 }
 
 impl<'a> Split<'a> {
     /// Starts at the first word of `text`.
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text }
+        Self { rest: text, is_past_single_quotes: false }
     }
 
     /// The text after the words taken so far, untouched but for the white space before it.
     pub fn rest(&self) -> &'a str {
         self.rest.trim_start()
+    }
+
+    /// Where the group ends that the character `c` at `at` of a word opens, if it opens one.
+    fn closing_quote(&mut self, text: &str, at: usize, c: char) -> Option<usize> {
+        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+        let mut later = after.match_indices(c).map(|(offset, _)| at + 1 + offset);
+        match c {
+            '"' if !before.ends_with('\\') && !is_inch_mark(before, after) => {
+                later.find(|&close| !text[..close].ends_with('\\'))
+            }
+            '\'' if !self.is_past_single_quotes && !is_apostrophe(before) => {
+                let close =
+                    later.find(|&close| !text[close + 1..].starts_with(char::is_alphanumeric));
+                self.is_past_single_quotes = close.is_none();
+                close
+            }
+            _ => None,
+        }
     }
 }
 
@@ -108,7 +128,7 @@ impl<'a> Iterator for Split<'a> {
                     break;
                 }
                 None => {
-                    closes_at = closing_quote(text, at, c).map(|close| (close, c));
+                    closes_at = self.closing_quote(text, at, c).map(|close| (close, c));
                     closes_at.is_some()
                 }
             };
@@ -127,19 +147,12 @@ fn is_escaped(after_backslash: &str) -> bool {
     after_backslash.starts_with(|c: char| c.is_whitespace() || c == '"' || c == '\'')
 }
 
-/// Where the group ends that the character `c` at `at` opens, if it opens one.
-fn closing_quote(text: &str, at: usize, c: char) -> Option<usize> {
-    let acts = |at: usize| match c {
-        '"' => !text[..at].ends_with('\\'),
-        _ => !is_apostrophe(text, at),
-    };
-    if !matches!(c, '"' | '\'') || !acts(at) {
-        return None;
-    }
-    let mut later = text[at + 1..].match_indices(c).map(|(offset, _)| at + 1 + offset);
-    later.find(|&close| acts(close))
+/// A `'` opens a group only where a word or a value starts, and not in `users'` or `f()'s`.
+fn is_apostrophe(before: &str) -> bool {
+    !before.is_empty() && !before.ends_with(['=', ':', ',', '(', '[', '{', '/', '@', '"', '\''])
 }
 
-fn is_apostrophe(text: &str, at: usize) -> bool {
-    text[..at].ends_with(char::is_alphanumeric) && text[at + 1..].starts_with(char::is_alphanumeric)
+/// As in `5" nails`.
+fn is_inch_mark(before: &str, after: &str) -> bool {
+    before.ends_with(|c: char| c.is_ascii_digit()) && !after.starts_with(char::is_alphanumeric)
 }

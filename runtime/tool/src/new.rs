@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use include_commands_core::json::Json;
-use include_commands_core::read::{Folder, Options, normal_path, read_folder};
+use include_commands_core::read::{Folder, Lint, Options, normal_path, read_folder};
 use include_commands_core::spec::Package;
 
-use crate::{Failure, print, report};
+use crate::{Failure, print, report, say};
 
 const TEMPLATES: [(&str, &str); 8] = [
     ("Cargo.toml", include_str!("../templates/manifest.toml")),
@@ -40,8 +40,14 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
             root.display()
         )));
     }
-    let mut files = match matches.get_one::<PathBuf>("from") {
-        Some(folder) => copy(folder, options)?,
+    let from = matches.get_one::<PathBuf>("from");
+    let mut options = options.clone();
+    if from.is_some_and(|folder| needs_one_based(folder, &options)) {
+        options.one_based = true;
+        say(io::stderr(), "note: these commands count `$N` from 1, so the crate sets `one_based`");
+    }
+    let mut files = match from {
+        Some(folder) => copy(folder, &options)?,
         None => Files::from([(
             "commands/translate.md".into(),
             include_str!("../templates/translate.md").into(),
@@ -51,7 +57,7 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
     let values = [
         ("@NAME@", name.to_owned()),
         ("@MODEL_VARIABLE@", Package { name: name.into(), ..Package::default() }.model_variable()),
-        ("@OPTIONS@", macro_options(options)),
+        ("@OPTIONS@", macro_options(&options)),
         ("@RUNTIME@", runtime),
         ("@BUILD@", build),
     ];
@@ -87,6 +93,14 @@ fn failed(verb: &str, path: &Path, why: &io::Error) -> Failure {
 fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     path.parent().map(std::fs::create_dir_all).transpose()?;
     std::fs::File::create_new(path)?.write_all(content)
+}
+
+/// Whether a command would lose its first word without that option.
+fn needs_one_based(from: &Path, options: &Options) -> bool {
+    let mut options = options.clone();
+    options.deny_warnings = false;
+    let found = read_folder(Path::new(""), from, &options).diagnostics;
+    !options.one_based && found.iter().any(|it| it.is_error() && it.lint == Some(Lint::OneBased))
 }
 
 /// Every file that a build of `from` reads, unchanged.

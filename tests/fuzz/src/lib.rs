@@ -70,9 +70,9 @@ pub fn toml_template(body: &str, value: &str) -> bool {
     true
 }
 
-/// Any body expands, and one that takes no single word loses nothing of what was typed.
+/// A body that is accepted expands, and one that takes no single word loses nothing of what was typed.
 pub fn claude_template(body: &str, typed: &str) {
-    let spec = read(&format!("---\narguments: a b\n---\n{body}")).expect("any body is a command");
+    let Some(spec) = read(&format!("---\narguments: a b\n---\n{body}")) else { return };
     let expanded = render(&spec, typed, true);
     if spec.claude.as_ref().is_some_and(|claude| claude.positions == 0) {
         assert!(expanded.contains(typed.trim()));

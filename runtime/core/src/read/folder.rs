@@ -52,6 +52,7 @@ pub fn read_folder(base: &Path, folder: &Path, options: &Options) -> Folder {
     }
     let mut reader = Reader::new(base, folder, options, None);
     let mut set = reader.compiled_config();
+    reader.compiled = Some(set.clone());
     let problems_before = reader.diagnostics.len();
     let entries = reader.walk();
     if entries.is_empty() && reader.diagnostics.len() == problems_before {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Reader;
+use super::near_miss::{self, Unshown};
 use super::report::{MOST_ERRORS, Report};
 use super::schema::Schema;
 use super::syntax::{Token, tokens};
@@ -104,7 +105,7 @@ impl Reader<'_> {
         let is_usual = [PARTIAL, SCHEMA].iter().any(|kind| has_extension(path, kind.extension));
         let may_quote = is_usual && !is_hidden(path) && !self.is_outside(path);
         let path = shown(path);
-        let mut report = Report::new(&path, text);
+        let mut report = Report::new(&path, text).with_policy(self.options, self.is_catalog());
         let checked = check(&mut report).filter(|_| report.errors() == 0);
         for diagnostic in report.finish(self.options) {
             self.diagnostics.push(if may_quote {
@@ -169,7 +170,7 @@ fn without_raw_tags(report: &mut Report<'_>, command: &str) -> Option<Text> {
     let mut plain = String::new();
     for token in tokens(report.text) {
         match token {
-            Token::Text(text) => plain.push_str(text),
+            Token::Text(span) | Token::Raw(span) => plain.push_str(&report.text[span]),
             Token::OpenRaw(span) => {
                 report.error(span, "this `#raw` is never closed").help("end it with `{{/raw}}`");
             }
@@ -180,6 +181,7 @@ fn without_raw_tags(report: &mut Report<'_>, command: &str) -> Option<Text> {
             }
         }
     }
+    near_miss::check(0..report.text.len(), &Unshown::default(), report);
     Some(plain.into())
 }
 

@@ -2,12 +2,16 @@
 //! read through here.
 
 mod claude;
+mod code;
 mod config;
 mod diagnostic;
 mod folder;
 mod frontmatter;
 mod included;
+mod marked;
+mod model_name;
 pub mod names;
+mod near_miss;
 mod options;
 mod reader;
 mod report;

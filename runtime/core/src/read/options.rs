@@ -5,9 +5,9 @@ crate::spec::keywords! {
     Lint {
         /// An argument that no template uses.
         UnusedArgument = "unused-argument",
-        /// `$1` in a file without `$0`.
+        /// `$1` in a file without `$0`; an error if nothing else takes the first word.
         OneBased = "one-based",
-        /// `$N` that looks like a price or like code.
+        /// `$N` that may be code, and is replaced.
         DollarInText = "dollar-in-text",
         /// A key that is nearly a known one.
         MisspelledKey = "misspelled-key",
@@ -19,10 +19,22 @@ crate::spec::keywords! {
         LiteralSecret = "literal-secret",
         /// No build script watches the folder.
         Unwatched = "unwatched",
-        /// The two errors for a mistyped placeholder in a Claude command.
+        /// The errors for a mistyped placeholder.
         NearMiss = "near-miss",
         /// Frontmatter that is not YAML and was read line by line. Only a catalog reports it.
         RepairedYaml = "repaired-yaml",
+        /// The errors for settings that would be sent as text, or text that would be read as settings.
+        MisplacedFrontmatter = "misplaced-frontmatter",
+        /// A line of YAML frontmatter that belongs to no key.
+        OddLine = "odd-line",
+        /// The errors for a `disallowed-tools` or `arguments` that would not be applied.
+        LostKey = "lost-key",
+        /// The errors for the keys and placeholders of another prompt tool.
+        ForeignFormat = "foreign-format",
+        /// The error for an output schema whose name is both a file and an id.
+        AmbiguousSchema = "ambiguous-schema",
+        /// A provider or a model that is nearly a known one.
+        MisspelledModel = "misspelled-model",
     }
 }
 
@@ -32,7 +44,7 @@ crate::spec::keywords! {
 pub struct Options {
     /// Glob patterns, from the folder, of files and folders to leave out.
     pub exclude: Vec<String>,
-    /// Whether `$N` counts from 1.
+    /// Whether `$N` counts from 1 in files without `$0`.
     pub one_based: bool,
     /// The names of the warnings to leave out.
     pub allow: Vec<String>,
@@ -48,7 +60,7 @@ impl Options {
         self
     }
 
-    /// Counts `$N` from 1 in Claude commands.
+    /// Counts `$N` from 1 in the Claude commands that have no `$0`.
     #[must_use]
     pub fn one_based(mut self) -> Self {
         self.one_based = true;

@@ -29,6 +29,8 @@ pub struct Reader<'a> {
     pub(super) reach: Option<Reach>,
     /// The models that a command's `model` must be among, if any are defined.
     pub(super) config: Option<CommandSet>,
+    /// The models and backends that a build compiles in, even if there are none.
+    pub(super) compiled: Option<CommandSet>,
     pub(super) cache: Cache,
     pub(super) validators: Validators,
     pub(super) files: BTreeSet<PathBuf>,
@@ -51,6 +53,7 @@ impl<'a> Reader<'a> {
             options,
             reach,
             config: None,
+            compiled: None,
             cache: Cache::default(),
             validators: Validators::default(),
             files: BTreeSet::new(),
@@ -97,7 +100,7 @@ impl<'a> Reader<'a> {
         text: String,
     ) -> Result<Spec, Box<Spec>> {
         let text = unix_lines(text);
-        let mut report = Report::new(path, &text);
+        let mut report = Report::new(path, &text).with_policy(self.options, self.is_catalog());
         let mut spec = match frontmatter::split(&mut report) {
             Some(parts) => {
                 if !self.is_catalog() {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::secrets::without_keys;
 use super::{Diagnostic, Lint, Location, Options, Severity};
+use crate::spec::Keyword;
 
 /// Bytes of a file's text.
 pub(super) type Span = Range<usize>;
@@ -41,12 +42,29 @@ pub(super) struct Report<'a> {
     overflow: Problem,
     errors: usize,
     unlisted: usize,
+    allowed: Vec<Lint>,
+    is_lenient: bool,
 }
 
 impl<'a> Report<'a> {
     pub fn new(path: &'a str, text: &'a str) -> Self {
         let overflow = Problem { muted: true, ..Problem::default() };
-        Self { path, text, problems: Vec::new(), overflow, errors: 0, unlisted: 0 }
+        Self {
+            path,
+            text,
+            problems: Vec::new(),
+            overflow,
+            errors: 0,
+            unlisted: 0,
+            allowed: Vec::new(),
+            is_lenient: false,
+        }
+    }
+
+    /// Sets how `deny` and `suspect` report.
+    pub fn with_policy(self, options: &Options, is_catalog: bool) -> Self {
+        let allowed = Lint::ALL.iter().copied().filter(|&it| options.allows(it)).collect();
+        Self { allowed, is_lenient: is_catalog, ..self }
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) -> &mut Problem {
@@ -67,11 +85,23 @@ impl<'a> Report<'a> {
         self.push(Problem { span, lint, message: message.into(), ..Problem::default() })
     }
 
-    /// An error that `allow` can turn off, which the caller has seen to.
+    /// An error that `allow` can turn off.
     pub fn deny(&mut self, lint: Lint, span: Span, message: impl Into<String>) -> &mut Problem {
+        if self.allowed.contains(&lint) {
+            return &mut self.overflow;
+        }
         let problem = self.error(span, message);
         problem.lint = Some((lint, Severity::Error));
         problem
+    }
+
+    /// The same, but a warning in a catalog, whose host expects what Claude Code would send.
+    pub fn suspect(&mut self, lint: Lint, span: Span, message: impl Into<String>) -> &mut Problem {
+        if self.is_lenient {
+            self.warn(lint, span, message)
+        } else {
+            self.deny(lint, span, message)
+        }
     }
 
     /// Marks the file as broken by an error that was reported in another file.
@@ -131,8 +161,17 @@ pub fn near_or_all<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Cl
 
 /// Names the one of `known` that `name` is most likely a slip for.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(name, known).map(|known| format!("did you mean `{known}`?"))
+}
+
+pub(super) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let near = |known: &'a str| Some((slips(name, known, (known.len() / 3).min(3))?, known));
-    known.into_iter().filter_map(near).min().map(|(_, known)| format!("did you mean `{known}`?"))
+    known.into_iter().filter_map(near).min().map(|(_, known)| known)
+}
+
+/// Whether `name` is `known`, or near enough to it to be refused as a slip.
+pub(super) fn is_typo(name: &str, known: &str) -> bool {
+    slips(name, known, (known.len() / 4).min(2)).is_some()
 }
 
 /// The edits from `name` to `known`, in any letter case, if they are at most `most`.

@@ -3,7 +3,9 @@
 use super::report::Span;
 
 pub(super) enum Token<'a> {
-    Text(&'a str),
+    Text(Span),
+    /// What `#raw` encloses, without the tags.
+    Raw(Span),
     Tag(Tag<'a>),
     /// A `{{#raw}}` that is never closed.
     OpenRaw(Span),
@@ -52,13 +54,13 @@ impl<'a> Tag<'a> {
     }
 }
 
-/// The tokens of `text`. What `#raw` encloses comes as text, without the tags.
+/// The tokens of `text`.
 pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut at = 0;
     while let Some(tag) = next_tag(text, at, false) {
         let taken = tag.extent(text);
-        tokens.push(Token::Text(&text[at..taken.start.max(at)]));
+        tokens.push(Token::Text(at..taken.start.max(at)));
         at = taken.end;
         if !tag.is_raw('#') {
             tokens.push(Token::Tag(tag));
@@ -71,10 +73,10 @@ pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
             break;
         };
         let taken = close.extent(text);
-        tokens.push(Token::Text(&text[at..taken.start.max(at)]));
+        tokens.push(Token::Raw(at..taken.start.max(at)));
         at = taken.end;
     }
-    tokens.push(Token::Text(&text[at..]));
+    tokens.push(Token::Text(at..text.len()));
     tokens
 }
 

@@ -1,6 +1,6 @@
 //! Checks the tags of a `{{ }}` template, so that rendering it cannot fail.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::report::{Problem, Report, Span, brief, either};
 use super::syntax::{Tag, Token, tokens};
@@ -49,6 +49,8 @@ pub(super) struct Names {
     pub env_access: EnvAccess,
     pub env: HashMap<String, usize>,
     pub uses_input: bool,
+    /// The full spellings of those whose value a template shows.
+    pub shown: HashSet<String>,
 }
 
 impl Names {
@@ -98,8 +100,9 @@ impl<'t> Checker<'_, '_, 't> {
         let mut pieces = Vec::new();
         for token in tokens(self.text) {
             match token {
-                Token::Text("") => {}
-                Token::Text(text) => pieces.push(Piece::Text(text.into())),
+                Token::Text(span) | Token::Raw(span) => {
+                    pieces.extend((!span.is_empty()).then(|| Piece::Text(self.text[span].into())));
+                }
                 Token::OpenRaw(span) => self.never_closed("raw", span),
                 Token::Tag(tag) => match tag.block() {
                     Some(('#', ..)) if self.open.len() == MOST_LEVELS => {
@@ -178,6 +181,7 @@ impl<'t> Checker<'_, '_, 't> {
         };
         slot.used = true;
         let index = slot.index;
+        self.names.shown.extend((word == "each").then(|| subject.to_owned()));
         if word == "each" && !matches!(slot.shape, Shape::List | Shape::Unknown) {
             self.error(
                 tag.span_of_tail(subject),
@@ -227,6 +231,7 @@ impl<'t> Checker<'_, '_, 't> {
     fn placeholder(&mut self, tag: &Tag<'_>) -> Option<Piece> {
         let name = tag.inside;
         let span = tag.span_of_tail(name);
+        self.names.shown.insert(name.to_owned());
         if let Some(text) = self.names.texts.get(name) {
             return Some(Piece::Text(text.clone()));
         }

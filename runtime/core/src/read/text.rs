@@ -7,6 +7,8 @@ use std::path::Path;
 
 pub use encoding_rs::Encoding;
 
+use super::report::Span;
+
 /// The size limit of a command, partial, schema, model or backend file.
 pub(super) const MOST_BYTES: u64 = 4 << 20;
 
@@ -70,6 +72,33 @@ pub fn read_file(path: &Path) -> Result<String, Unreadable> {
 
 pub(super) fn unix_lines(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+/// The lines of `span`, each with its place.
+pub(super) fn lines(text: &str, span: Span) -> impl Iterator<Item = (Span, &str)> {
+    let mut at = span.start;
+    text[span].split_inclusive('\n').map(move |line| {
+        let start = at;
+        at += line.len();
+        let line = line.strip_suffix('\n').unwrap_or(line);
+        (start..start + line.len(), line)
+    })
+}
+
+pub(super) fn trimmed(text: &str, span: Span) -> Span {
+    let start = span.end - text[span.clone()].trim_start().len();
+    start..start + text[span].trim().len()
+}
+
+/// Whether an editor shows nothing for a character that is no white space.
+pub(super) fn is_invisible(c: char) -> bool {
+    is_harmful(c)
+        || matches!(
+            c,
+            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{2800}' | '\u{3164}' | '\u{feff}'
+        )
+        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{206f}' | '\u{fe00}'..='\u{fe0f}')
+        || matches!(c, '\u{e0000}'..='\u{e01ef}')
 }
 
 /// Whether a character can drive a terminal or reorder the text around it.

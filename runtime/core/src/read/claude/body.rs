@@ -1,13 +1,14 @@
 //! The `$` placeholders of a body.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::code::Code;
+use super::numbers;
 use crate::Text;
+use crate::read::code::Code;
 use crate::read::report::Span;
 use crate::spec::{Claude, Keyword, Piece, Template, Variable};
 
-const VARIABLES: [(&str, Variable); 3] = [
+pub(super) const VARIABLES: [(&str, Variable); 3] = [
     ("{CLAUDE_PROJECT_DIR}", Variable::ProjectDir),
     ("{COGITATOR_PROJECT_DIR}", Variable::ProjectDir),
     ("{CLAUDE_SESSION_ID}", Variable::SessionId),
@@ -24,6 +25,8 @@ pub(super) enum Meaning {
     /// A declared name, as a position.
     Name(u32),
     Variable(Variable),
+    /// A price or code that only starts like a placeholder. It is text, but can be escaped.
+    Literal,
     /// Any other identifier, which is text.
     Unknown,
 }
@@ -43,25 +46,65 @@ pub(super) struct Body<'a> {
 }
 
 pub(super) fn scan<'a>(text: &'a str, span: Span, names: &[Text], one_based: bool) -> Body<'a> {
-    // Reversed, so that of a repeated name the first position counts.
-    let names = names.iter().enumerate().rev().map(|(at, name)| (&**name, at as u32)).collect();
+    let names = Declared::new(names);
     let body = &text[span.clone()];
     let dollar = |(at, _)| {
-        let (length, meaning) = meaning(&body[at + 1..], &names, one_based)?;
+        let (length, meaning) = meaning(&body[at + 1..], &names)?;
         let is_escaped =
             body[..at].strip_suffix('\\').is_some_and(|before| !before.ends_with('\\'))
                 && !matches!(meaning, Meaning::Variable(_) | Meaning::Unknown);
         Some(Dollar { span: span.start + at..span.start + at + 1 + length, meaning, is_escaped })
     };
     let dollars = body.match_indices('$').filter_map(dollar).collect();
-    Body { text, dollars, code: Code::find(text, span.clone()), span }
+    let mut body = Body { text, dollars, code: Code::find(text, span.clone()), span };
+    numbers::settle(&mut body, one_based);
+    body
+}
+
+fn is_in_identifier(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// The start of `text` whose characters all fit.
+pub(super) fn run(text: &str, fits: fn(char) -> bool) -> &str {
+    &text[..text.find(|c| !fits(c)).unwrap_or(text.len())]
+}
+
+/// The names under `arguments`.
+struct Declared<'a> {
+    positions: HashMap<&'a str, u32>,
+    /// The lengths at which a name that is no plain identifier can end.
+    lengths: BTreeSet<usize>,
+}
+
+impl<'a> Declared<'a> {
+    fn new(names: &'a [Text]) -> Self {
+        // Each length is tried at each `$`.
+        const LONGEST: usize = 128;
+        let is_usable = |name: &str| {
+            name != "ARGUMENTS" && !name.contains('$') && !name.chars().all(|c| c.is_ascii_digit())
+        };
+        // Reversed, so that of a repeated name the first position counts.
+        let names = names.iter().enumerate().rev().map(|(at, name)| (&**name, at as u32));
+        let positions: HashMap<_, _> = names.filter(|(name, _)| is_usable(name)).collect();
+        let lengths = positions.keys().map(|name| name.len()).filter(|&it| it <= LONGEST).collect();
+        Self { positions, lengths }
+    }
+
+    /// The length and the position of the longest name that `rest` starts with.
+    fn find(&self, rest: &str) -> Option<(usize, u32)> {
+        let identifier = run(rest, is_in_identifier).len();
+        let mut lengths = self.lengths.range(identifier + 1..).rev().chain([&identifier]);
+        lengths.find_map(|&length| {
+            let (name, after) = rest.split_at_checked(length)?;
+            let position = self.positions.get(name)?;
+            (!after.starts_with(is_in_identifier)).then_some((length, *position))
+        })
+    }
 }
 
 /// What `rest`, which follows a `$`, starts with, and how long that is.
-fn meaning(rest: &str, names: &HashMap<&str, u32>, one_based: bool) -> Option<(usize, Meaning)> {
-    fn run(text: &str, fits: fn(char) -> bool) -> &str {
-        &text[..text.find(|c| !fits(c)).unwrap_or(text.len())]
-    }
+fn meaning(rest: &str, names: &Declared<'_>) -> Option<(usize, Meaning)> {
     // No call has this many words.
     let number = |digits: &str| digits.parse().unwrap_or(u32::MAX);
     if let Some((name, variable)) = VARIABLES.iter().find(|(name, _)| rest.starts_with(name)) {
@@ -73,22 +116,33 @@ fn meaning(rest: &str, names: &HashMap<&str, u32>, one_based: bool) -> Option<(u
             return Some(("ARGUMENTS[]".len() + digits.len(), Meaning::Index(number(digits))));
         }
     }
+    if let Some((length, position)) = names.find(rest) {
+        let is_indexed = rest[length..].starts_with('[');
+        return Some((length, if is_indexed { Meaning::Literal } else { Meaning::Name(position) }));
+    }
     let digits = run(rest, |c| c.is_ascii_digit());
     if !digits.is_empty() {
-        return Some((
-            digits.len(),
-            Meaning::Number(number(digits).checked_sub(one_based.into())?),
-        ));
+        return Some((digits.len(), Meaning::Number(number(digits))));
     }
-    let meaning = match run(rest, |c| c.is_ascii_alphanumeric() || c == '_') {
-        "" => return None,
-        name @ "ARGUMENTS" => (name.len(), Meaning::Arguments),
-        name => (name.len(), names.get(name).map_or(Meaning::Unknown, |&at| Meaning::Name(at))),
-    };
-    Some(meaning)
+    match run(rest, is_in_identifier) {
+        "" if !rest.starts_with(char::is_alphabetic) => None,
+        name @ "ARGUMENTS" => Some((name.len(), Meaning::Arguments)),
+        name => Some((name.len(), Meaning::Unknown)),
+    }
 }
 
 impl Body<'_> {
+    /// The placeholders that will be filled.
+    pub fn placeholders(&self) -> impl Iterator<Item = &Dollar> + Clone {
+        let is_text = |it: &Dollar| matches!(it.meaning, Meaning::Literal | Meaning::Unknown);
+        self.dollars.iter().filter(move |it| !it.is_escaped && !is_text(it))
+    }
+
+    /// Whether a placeholder takes any of what was typed.
+    pub fn takes_arguments(&self) -> bool {
+        self.placeholders().any(|it| !matches!(it.meaning, Meaning::Variable(_)))
+    }
+
     /// The template, and what it uses.
     pub fn into_template(self) -> (Template, Claude) {
         let mut pieces = Vec::new();
@@ -103,6 +157,7 @@ impl Body<'_> {
                     at = span.start;
                     continue;
                 }
+                Meaning::Literal => continue,
                 Meaning::Arguments => Piece::Arguments,
                 Meaning::Number(position) | Meaning::Index(position) => {
                     Piece::Word(position, written())

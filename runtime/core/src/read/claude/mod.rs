@@ -1,16 +1,21 @@
 //! Commands in Claude Code's format.
 
 mod body;
-mod code;
-mod lints;
+mod foreign;
+mod near_miss;
+mod numbers;
+mod other_keys;
+mod script;
+mod stray;
 mod tools;
 mod yaml;
 
+use super::Reader;
 use super::frontmatter::Parts;
-use super::report::{Report, brief, slips};
+use super::marked::marked_words;
+use super::report::Report;
 use super::table::table_schema;
-use super::{Lint, Reader};
-use crate::json::{Json, last_of_each};
+use crate::json::Json;
 use crate::spec::{Claude, Generation, Input, InputMode, Keyword, Settings, Spec};
 use crate::{List, Shared, Text};
 use yaml::Field;
@@ -49,7 +54,7 @@ pub(super) fn schema() -> Json {
 }
 
 pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'_>) -> Spec {
-    let fields = yaml::read(parts.frontmatter.clone(), reader.is_catalog(), report);
+    let fields = yaml::read(parts, reader.is_catalog(), report);
     let get = |key: Key| fields.iter().rfind(|field| field.name == key.word());
     let text = |key: Key| get(key).and_then(Field::text);
 
@@ -63,14 +68,27 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
 
     let names = get(Key::Arguments).map(names).unwrap_or_default();
     let body = body::scan(report.text, parts.body.clone(), &names, reader.options.one_based);
-    lints::check(&body, &names, reader, report);
+    let marked = marked_words(report.text, parts.body.clone(), &mut 0);
+    let errors = report.errors();
+    foreign::check(&fields, &body, &marked, report);
+    if report.errors() == errors {
+        near_miss::check(&body, &marked, &names, report);
+    }
+    numbers::check(&body, report);
+    let extra = other_keys::read(&fields, &body, report);
+    // A second `disallowed-tools` must not lift the ban of the first.
+    let bans = fields.iter().filter(|field| field.name == Key::DisallowedTools.word());
+    let disallowed_tools = bans.flat_map(|field| tools::read(field, report)).collect();
     let (template, usage) = body.into_template();
     let claude = Claude {
         hint: text(Key::Hint),
         names,
-        allowed_tools: tools::read(get(Key::AllowedTools), report),
-        disallowed_tools: tools::read(get(Key::DisallowedTools), report),
-        extra: extra(&fields, report),
+        allowed_tools: get(Key::AllowedTools)
+            .map(|it| tools::read(it, report))
+            .unwrap_or_default()
+            .into(),
+        disallowed_tools,
+        extra,
         ..usage
     };
     let settings = Settings {
@@ -78,6 +96,9 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
         generation: Generation { effort: word(Key::Effort), ..Generation::EMPTY },
         ..Settings::EMPTY
     };
+    if let Some((model, field)) = settings.model.as_ref().zip(get(Key::Model)) {
+        reader.check_spelling(model, field.span.clone(), report);
+    }
     Spec {
         description: text(Key::Description)
             .unwrap_or_else(|| first_line(&report.text[parts.body.clone()])),
@@ -112,7 +133,7 @@ fn names(field: &Field<'_>) -> List<Text> {
         _ => {
             let words = field.text().unwrap_or_default();
             words
-                .split([' ', '\n', ','])
+                .split(|c: char| c.is_whitespace() || c == ',')
                 .filter(|word| !word.is_empty())
                 .map(str::to_owned)
                 .collect()
@@ -120,37 +141,6 @@ fn names(field: &Field<'_>) -> List<Text> {
     };
     names
         .iter()
-        .map(|name| name.trim_matches(['$', '[', ']', '<', '>', '"', '\'', ' ']).into())
-        .collect()
-}
-
-/// The keys that are not applied, as data.
-fn extra(fields: &[Field<'_>], report: &mut Report<'_>) -> List<(Text, Text)> {
-    let others =
-        last_of_each(fields.iter().filter(|it| Key::from_word(&it.name).is_none()), |it| &it.name);
-    for Field { name, value, key, .. } in &others {
-        let known = Key::ALL.iter().map(|key| key.word());
-        // Other tools that share these files have a key `mode`, which is no slip for `model`.
-        let mut near = known
-            .filter(|known| name != "mode" && slips(name, known, 1 + known.len() / 10).is_some());
-        if name == "agent"
-            || (name == "context" && value.as_ref().and_then(Json::as_str) == Some("fork"))
-        {
-            report
-                .warn(Lint::UnsupportedKey, key.clone(), format!("`{name}` is not applied"))
-                .help("Claude Code runs this command in a subagent; here it is an ordinary prompt");
-        } else if let Some(known) = near.next() {
-            report
-                .warn(
-                    Lint::MisspelledKey,
-                    key.clone(),
-                    format!("unknown key `{}` is ignored", brief(name)),
-                )
-                .help(format!("did you mean `{known}`?"));
-        }
-    }
-    others
-        .into_iter()
-        .map(|field| (field.name.as_str().into(), field.data().to_string().into()))
+        .map(|name| name.trim_matches(|c: char| c.is_whitespace() || "$[]<>\"'".contains(c)).into())
         .collect()
 }

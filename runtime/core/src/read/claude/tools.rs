@@ -1,20 +1,15 @@
 //! Tool rules, such as `Bash(gh issue view *)`. A rule that is misread can grant too much.
 
 use super::yaml::{Field, scalar};
-use crate::List;
 use crate::json::Json;
 use crate::read::report::{Report, brief};
 use crate::spec::ToolRule;
 
-pub(super) fn read(field: Option<&Field<'_>>, report: &mut Report<'_>) -> List<ToolRule> {
-    let Some(field) = field else { return List::default() };
+pub(super) fn read(field: &Field<'_>, report: &mut Report<'_>) -> Vec<ToolRule> {
     // YAML takes the `#` in `Bash(gh issue view #*)` for a comment, and that cuts the rule short.
     let from_yaml = field.value.as_ref().map(|value| split(&flatten(value)));
     let rules = from_yaml.and_then(Result::ok).map_or_else(|| from_lines(field), Ok);
-    rules
-        .map_err(|message| _ = report.error(field.span.clone(), message))
-        .unwrap_or_default()
-        .into()
+    rules.map_err(|message| _ = report.error(field.span.clone(), message)).unwrap_or_default()
 }
 
 /// The rules of any YAML value, as one text. In `[Bash(a, b)]`, YAML splits at the comma; joining

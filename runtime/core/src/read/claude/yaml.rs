@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::stray;
 use crate::Text;
 use crate::json::{Json, OVER_BUDGET};
 use crate::read::Lint;
-use crate::read::frontmatter::{is_filler, lines, yaml_key};
+use crate::read::frontmatter::{Parts, is_filler, looks_like_fence, yaml_key};
 use crate::read::report::{Report, Span, brief};
-use crate::read::text::MOST_BYTES;
+use crate::read::text::{MOST_BYTES, is_invisible, lines};
 
 /// A top-level key with its value.
 pub(super) struct Field<'a> {
@@ -107,19 +108,20 @@ fn unquoted(text: &str) -> &str {
 
 /// The fields in the order of the file, repeated keys too.
 pub(super) fn read<'a>(
-    span: Span,
+    parts: &Parts,
     tell_of_repairs: bool,
     report: &mut Report<'a>,
 ) -> Vec<Field<'a>> {
     const BUDGET: usize = 4 * MOST_BYTES as usize;
-    let text = report.text;
-    let (mut fields, stray) = outline(text, span.clone());
+    let (text, span) = (report.text, parts.frontmatter.clone());
+    let (mut fields, strays) = outline(text, span.clone());
     match parse(&text[span.clone()], BUDGET) {
         Ok(Json::Null) => return Vec::new(),
         Ok(Json::Object(entries)) => {
             let places: HashMap<_, _> =
                 fields.iter().map(|it| (&*it.name, (&it.key, &it.span, it.source))).collect();
             let place = |(name, value): (String, Json)| {
+                let name = name.trim_start_matches(is_invisible).to_owned();
                 let (key, span, source) =
                     places.get(&*name).copied().unwrap_or((&span, &span, "\"\""));
                 Field { value: Some(value), key: key.clone(), span: span.clone(), source, name }
@@ -133,11 +135,7 @@ pub(super) fn read<'a>(
         }
         Ok(_) | Err(Fault::Syntax(_)) => {}
     }
-    if let Some(line) = stray {
-        report
-            .error(line, "this line of the frontmatter is not `key: value`")
-            .help("frontmatter is YAML, or TOML if its first line is `key = value`");
-    }
+    stray::check(&strays, &fields, parts, report);
     let share = BUDGET / fields.len().max(1);
     for field in &mut fields {
         let lines = &text[field.span.clone()];
@@ -160,28 +158,34 @@ pub(super) fn read<'a>(
     fields
 }
 
-/// The top-level keys by the look of their lines, and the first line that belongs to none.
-fn outline(text: &str, span: Span) -> (Vec<Field<'_>>, Option<Span>) {
-    let (mut fields, mut stray) = (Vec::<Field<'_>>::new(), None);
+/// The top-level keys by the look of their lines, and the lines that belong to none.
+fn outline(text: &str, span: Span) -> (Vec<Field<'_>>, Vec<Span>) {
+    let (mut fields, mut strays) = (Vec::<Field<'_>>::new(), Vec::<Span>::new());
     let (mut top_level, mut source_start) = (None, 0);
     for (span, line) in lines(text, span).filter(|(_, line)| !is_filler(line)) {
         let indent = line.len() - line.trim_start().len();
         let is_top_level = indent <= *top_level.get_or_insert(indent);
-        let line = &line[indent..];
+        let line = line[indent..].trim_start_matches(is_invisible);
+        let is_item = line.starts_with('-') && !line.starts_with("---");
+        let is_bent_fence = indent < 2 && looks_like_fence(line);
+        let follows = |field: &Field<'_>| strays.last().is_none_or(|it| it.end < field.span.start);
         match (yaml_key(line).filter(|_| is_top_level), fields.last_mut()) {
             (Some((key, source)), _) => {
                 let name = key.trim_matches(['"', '\'']).to_owned();
-                let key = span.start + indent..span.start + indent + key.len();
+                let key = span.end - line.len()..span.end - line.len() + key.len();
                 source_start = span.end - source.len();
                 fields.push(Field { name, value: None, key, span, source });
             }
-            (None, Some(field)) if !is_top_level || line.starts_with('-') || field.is_open() => {
+            (None, _) if is_bent_fence => strays.push(span),
+            (None, Some(field))
+                if follows(field) && (!is_top_level || is_item || field.is_open()) =>
+            {
                 (field.span.end, field.source) = (span.end, &text[source_start..span.end]);
             }
-            (None, _) => stray = stray.or(Some(span)),
+            (None, _) => strays.push(span),
         }
     }
-    (fields, stray)
+    (fields, strays)
 }
 
 enum Fault {

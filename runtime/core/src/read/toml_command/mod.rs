@@ -7,6 +7,7 @@ use super::Reader;
 use super::config::{GenerationTable, check_model_name};
 use super::frontmatter::Parts;
 use super::included::{Kind, PARTIAL, SCHEMA};
+use super::near_miss::{self, Unshown};
 use super::report::Report;
 use super::table::{self, At, Named, table, value_of};
 use super::template::{EnvAccess, Names};
@@ -59,7 +60,7 @@ table! {
 }
 
 pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'_>) -> Spec {
-    let Some(file) = table::parse::<CommandFile>(parts.frontmatter.clone(), report) else {
+    let Some(mut file) = table::parse::<CommandFile>(parts.frontmatter.clone(), report) else {
         return Spec { args: args::guess(&report.text[parts.frontmatter.clone()]), ..Spec::EMPTY };
     };
     let may_read_env = reader.reach.is_none_or(|reach| reach.env);
@@ -73,6 +74,7 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
     let args = args::read(&file.args, &mut names, report);
     let partials =
         include(PARTIAL, &file.partials, &mut names, |name| reader.partial(name, report));
+    output::resolve_schema_id(&mut file.value, reader, report);
     let output = output::read(file.output.as_ref(), reader, report);
     // The output schema has the files that it refers to merged in, which the model needs too.
     let merged = |name: &At<String>| {
@@ -91,6 +93,9 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
     let errors = report.errors();
     let lead = lead(&file, &output, reader, &mut names, report);
     let body = names.body(parts.body.clone(), report);
+    if report.errors() == errors {
+        check_near_misses(&file, parts, &names, report);
+    }
     // A mistyped placeholder is the one error, not also the cause of something unused.
     let templates_are_sound = report.errors() == errors;
     if templates_are_sound {
@@ -106,8 +111,11 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
     if let (Some(model), Some(config)) = (&file.model, &reader.config) {
         let protocol = if input.is_binary() { Protocol::Transcriptions } else { Protocol::Chat };
         check_model_name(model, protocol, config, report);
-    } else if let Some(model) = file.model.as_ref().filter(|_| input.is_binary()) {
-        check_binary_model(model, report);
+    } else if let Some(model) = &file.model {
+        reader.check_spelling(model, model.span.clone(), report);
+        if input.is_binary() {
+            check_binary_model(model, report);
+        }
     }
 
     let refuses_secrets =
@@ -181,6 +189,16 @@ fn lead(
         Turn { role, template }
     };
     written.into_iter().map(turn).collect()
+}
+
+fn check_near_misses(file: &CommandFile, parts: &Parts, names: &Names, report: &mut Report<'_>) {
+    let examples = file.examples.iter().flat_map(|examples| examples.iter());
+    let sides = examples.flat_map(|example| [&example.user, &example.assistant]).flatten();
+    let unshown = Unshown::of(names);
+    for string in file.system.iter().chain(sides) {
+        near_miss::check(string.span.clone(), &unshown, report);
+    }
+    near_miss::check(parts.body.clone(), &unshown, report);
 }
 
 fn input(

@@ -1,9 +1,11 @@
 //! `[output]`.
 
-use crate::read::Reader;
+use super::CommandFile;
+use crate::read::included::SCHEMA;
 use crate::read::report::{Report, brief};
 use crate::read::schema::Schema;
-use crate::read::table::{At, Positive, table, value_of};
+use crate::read::table::{At, Named, Positive, table, value_of};
+use crate::read::{Lint, Reader, normal_path};
 use crate::spec::{Contract, Format, Keyword};
 
 table! {
@@ -20,6 +22,30 @@ table! {
         allow_truncated: bool,
         /// Whether a leading `<think>` block is dropped; true by default.
         strip_reasoning: bool,
+    }
+}
+
+/// Lets `schema` name an id under `[schemas]`, where no file has that name.
+pub(super) fn resolve_schema_id(
+    file: &mut CommandFile,
+    reader: &Reader<'_>,
+    report: &mut Report<'_>,
+) {
+    let Some(name) = file.output.as_mut().and_then(|it| it.value.schema.as_mut()) else { return };
+    let Some((_, target)) = Named::readable(&file.schemas).find(|(id, _)| *id == name.value) else {
+        return;
+    };
+    let path =
+        |name: &str| normal_path(&reader.base.join(reader.scope_root()).join(SCHEMA.path(name)));
+    if !path(name).exists() {
+        name.value.clone_from(target);
+    } else if path(name) != path(target) {
+        let (own, other) = (SCHEMA.shown(name), SCHEMA.shown(target));
+        let message =
+            format!("`{}` names both `{own}` and, under `[schemas]`, `{other}`", brief(name));
+        report
+            .deny(Lint::AmbiguousSchema, name.span.clone(), message)
+            .help("write the path of the one that the answer must meet");
     }
 }
 

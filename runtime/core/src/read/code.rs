@@ -1,7 +1,7 @@
-//! Where Markdown has code, in which a `$` is less likely to be meant for us.
+//! Where Markdown has code, in which a `$` or a brace is less likely to be meant for us.
 
-use crate::read::frontmatter::lines;
-use crate::read::report::Span;
+use super::report::Span;
+use super::text::lines;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Context<'a> {
@@ -15,13 +15,15 @@ pub(super) enum Context<'a> {
 /// The code of a body, in order.
 pub(super) struct Code<'a> {
     regions: Vec<(Span, Context<'a>)>,
+    /// Where the fences start that have a line `#!/…`.
+    scripts: Vec<usize>,
     /// Whether it has `` !`command` `` or a fence opened with `!`.
     pub has_shell: bool,
 }
 
 impl<'a> Code<'a> {
     pub fn find(text: &'a str, body: Span) -> Self {
-        let mut code = Self { regions: Vec::new(), has_shell: false };
+        let mut code = Self { regions: Vec::new(), scripts: Vec::new(), has_shell: false };
         let mut open: Option<(usize, &str, &str)> = None;
         let mut may_be_block = true;
         for (span, line) in lines(text, body.clone()) {
@@ -34,7 +36,9 @@ impl<'a> Code<'a> {
                     code.regions.push((start..span.end, Context::Fence(language)));
                     open = None;
                 }
-                (Some(_), _) => {}
+                (Some((start, ..)), _) => {
+                    code.scripts.extend(line.trim_start().starts_with("#!/").then_some(start))
+                }
                 (None, Some((marks, language))) => {
                     code.has_shell |= language.starts_with('!');
                     open = Some((span.start, marks, language));
@@ -63,12 +67,18 @@ impl<'a> Code<'a> {
         }
     }
 
-    pub fn at(&self, at: usize) -> Context<'a> {
+    fn region(&self, at: usize) -> Option<&(Span, Context<'a>)> {
         let next = self.regions.partition_point(|(span, _)| span.end <= at);
-        self.regions
-            .get(next)
-            .filter(|(span, _)| span.contains(&at))
-            .map_or(Context::Prose, |it| it.1)
+        self.regions.get(next).filter(|(span, _)| span.contains(&at))
+    }
+
+    pub fn at(&self, at: usize) -> Context<'a> {
+        self.region(at).map_or(Context::Prose, |it| it.1)
+    }
+
+    /// Whether `at` is in a fence that holds a whole script.
+    pub fn has_shebang(&self, at: usize) -> bool {
+        self.region(at).is_some_and(|(span, _)| self.scripts.binary_search(&span.start).is_ok())
     }
 }
 

@@ -1,0 +1,3 @@
+include_commands::include_commands!("wrong_prompts/commands", allow = ["unwatched"]);
+
+fn main() {}

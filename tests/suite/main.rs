@@ -28,6 +28,7 @@ mod requests;
 mod saved_files;
 mod schemas;
 mod secrets;
+mod settings;
 mod tool;
 mod trust;
 mod typed;

@@ -189,23 +189,29 @@ fn literal(value: &Value, arg: &Arg, choice: Option<&Choice<'_>>) -> TokenStream
 
 fn constructor(fields: &[Field]) -> TokenStream {
     // A name without letter case, such as `_1`, could be a unit struct's, and so be a pattern.
-    let parameter = |name: &Ident| match name.to_string() {
-        text if text.contains(char::is_lowercase) => name.clone(),
-        text => quote::format_ident!("the_{}", text.trim_start_matches('_')),
-    };
-    let required = fields.iter().filter(|field| field.initial.is_none());
-    let parameters = required.map(|Field { name, r#type, is_text, .. }| match parameter(name) {
-        name if *is_text => quote!(#name: impl __ic::Into<__ic::String>),
-        name => quote!(#name: #r#type),
-    });
-    let values = fields.iter().map(|Field { name, initial, is_text, .. }| {
-        match (initial, parameter(name)) {
-            (Some(initial), _) => quote!(#name: #initial),
-            (None, given) if *is_text => quote!(#name: #given.into()),
-            (None, given) if given == *name => quote!(#name),
-            (None, given) => quote!(#name: #given),
+    let has_case = |name: &Ident| name.to_string().contains(char::is_lowercase);
+    let mut taken = Namespace::default();
+    fields.iter().for_each(|field| _ = taken.claim(field.name.to_string()));
+    let (mut parameters, mut values) = (Vec::new(), Vec::new());
+    for Field { name, r#type, initial, is_text, .. } in fields {
+        if let Some(initial) = initial {
+            values.push(quote!(#name: #initial));
+            continue;
         }
-    });
+        let given = match has_case(name) {
+            true => name.clone(),
+            false => {
+                ident(&taken.claim(format!("the_{}", name.to_string().trim_start_matches('_'))))
+            }
+        };
+        if *is_text {
+            parameters.push(quote!(#given: impl __ic::Into<__ic::String>));
+            values.push(quote!(#name: #given.into()));
+        } else {
+            parameters.push(quote!(#given: #r#type));
+            values.push(if given == *name { quote!(#name) } else { quote!(#name: #given) });
+        }
+    }
     let value = if fields.is_empty() { quote!(Self) } else { quote!(Self { #(#values),* }) };
     quote! {
         /// The command with its required arguments, and defaults for the others.

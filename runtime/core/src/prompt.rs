@@ -90,7 +90,8 @@ impl Rendered {
         &self.text
     }
 
-    /// The system message, the examples, and then the last user message.
+    /// The system message, the examples, and then the last user message. A system message that came
+    /// out blank is left out, and so is an example with a blank side.
     pub fn messages(&self) -> Vec<Message<'_>> {
         let turns = self.spec.settings.lead.iter().zip(&self.lead);
         let lead = turns.map(|(turn, filled)| Message {
@@ -100,7 +101,17 @@ impl Rendered {
                 Filled::Made(text) => text,
             },
         });
-        lead.chain([Message { role: Role::User, content: &self.text }]).collect()
+        let mut lead = lead.peekable();
+        let mut messages = Vec::with_capacity(self.lead.len() + 1);
+        while let Some(first) = lead.next() {
+            let answer = lead.next_if(|next| next.role == Role::Assistant);
+            if !is_blank(first.content) && answer.is_none_or(|it| !is_blank(it.content)) {
+                messages.push(first);
+                messages.extend(answer);
+            }
+        }
+        messages.push(Message { role: Role::User, content: &self.text });
+        messages
     }
 
     /// The command, with its model, generation settings and contract.

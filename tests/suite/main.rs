@@ -10,6 +10,7 @@ mod clients;
 mod compile_errors;
 mod contracts;
 mod corpus;
+mod damage;
 mod docs;
 mod faults;
 mod frontmatter;

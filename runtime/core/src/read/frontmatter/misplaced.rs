@@ -74,7 +74,7 @@ fn find(lines: &[Line<'_>], has_frontmatter: bool, text: &str) -> Option<(usize,
                 0 if has_frontmatter => is_ours && !is_code_fence(line),
                 0 => is_ours || (run.known > 0 && run.is_closed && !is_code_fence(line)),
                 _ if has_frontmatter || is_introduced || !run.is_closed => false,
-                ..=SHORT_PREFACE => is_ours,
+                1..=SHORT_PREFACE => is_ours,
                 _ => run.has_telling_key,
             };
             if is_found && (is_first || code.at(span.start) == Context::Prose) {

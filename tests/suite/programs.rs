@@ -196,3 +196,15 @@ fn a_value_cannot_pass_for_a_heading() {
     assert_eq!(sent("two"), format!("[system]\nS\n\n[user]\n{escaped}"));
     assert_eq!(sent("one"), escaped);
 }
+
+#[test]
+fn a_fallback_to_a_chat_model_warns_that_it_has_no_tools() {
+    let server = Server::echo();
+    let folder = Folder::new(
+        "== commands/x.md\n---\nallowed-tools: Read\n---\nx\n\
+         == backends/agent.toml\ntype = 'program'\ncommand = ['/nonexistent/agent']\n\
+         == models/default.toml\nbackend = 'agent'\nfallback = 'openai/m'",
+    );
+    let ran = Program::of(&folder, "x").env("OPENAI_BASE_URL", &server.url).run();
+    assert!(ran.code == 0 && ran.stderr.contains("a chat model has none"), "{ran:?}");
+}

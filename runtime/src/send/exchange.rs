@@ -166,8 +166,10 @@ impl<'a> Exchange<'a> {
     pub fn fall_back(&mut self, route: Result<Route, Error>) -> Result<&str, Error> {
         let route = route.map_err(|why| self.without_fallback("cannot be used", &why))?;
         let cause = self.first_failure.as_ref().map(ToString::to_string).unwrap_or_default();
+        let tools = route.lacks_tools(self.prompt.spec()).filter(|it| !self.warnings.contains(it));
+        let tools = tools.map(|warning| format!("\n{warning}")).unwrap_or_default();
         self.warnings.push(format!(
-            "`{}` failed, so `{}` is tried: {cause}",
+            "`{}` failed, so `{}` is tried: {cause}{tools}",
             self.route.target.name, route.target.name
         ));
         self.route = Cow::Owned(route);

@@ -1,7 +1,6 @@
 //! Specs as constant expressions.
 
 use std::any::Any;
-use std::collections::HashMap;
 
 use include_commands_core::spec::{
     Arg, ArgKind, BackendKind, BackendSpec, Block, Claude, Contract, Format, Generation, Input,
@@ -12,46 +11,16 @@ use include_commands_core::{List, Shared, Text, Value};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-/// The long texts that stand in several places, as a partial does, each written once.
-#[derive(Default)]
-pub struct Pool {
-    indices: HashMap<*const u8, usize>,
-    texts: Vec<Text>,
-}
-
-impl Pool {
-    const LONG: usize = 256;
-
-    pub fn into_tokens(self) -> TokenStream {
-        let names = (0..self.texts.len()).map(|index| format_ident!("TEXT_{index}"));
-        let texts = self.texts.iter().map(|text| &**text);
-        quote!(mod __shared { #(pub const #names: &str = #texts;)* })
-    }
-}
+use super::pool::Pool;
 
 pub trait Emit {
-    fn emit(&self, pool: &mut Pool) -> TokenStream;
-}
-
-/// A `&'static str`.
-fn string(text: &Text, pool: &mut Pool) -> TokenStream {
-    let is_repeated = matches!(text, Text::Owned(text) if std::sync::Arc::strong_count(text) > 1);
-    if !is_repeated || text.len() < Pool::LONG {
-        let text = &**text;
-        return quote!(#text);
-    }
-    let index = *pool.indices.entry(text.as_ptr()).or_insert_with(|| {
-        pool.texts.push(text.clone());
-        pool.texts.len() - 1
-    });
-    let name = format_ident!("TEXT_{index}");
-    quote!(__shared::#name)
+    fn emit(&self, pool: &Pool) -> TokenStream;
 }
 
 /// For the commonest values, a call or a constant. That compiles in half the time of a literal.
-fn shorthand(value: &dyn Any, pool: &mut Pool) -> Option<TokenStream> {
+fn shorthand(value: &dyn Any, pool: &Pool) -> Option<TokenStream> {
     if let Some(Piece::Text(text)) = value.downcast_ref() {
-        let text = string(text, pool);
+        let text = pool.string(text);
         return Some(quote!(__ic::text(#text)));
     }
     if let Some(arg @ Arg { required, .. }) = value.downcast_ref() {
@@ -69,14 +38,14 @@ fn shorthand(value: &dyn Any, pool: &mut Pool) -> Option<TokenStream> {
 }
 
 impl Emit for Text {
-    fn emit(&self, pool: &mut Pool) -> TokenStream {
-        let text = string(self, pool);
+    fn emit(&self, pool: &Pool) -> TokenStream {
+        let text = pool.string(self);
         quote!(__ic::Static(#text))
     }
 }
 
 impl<T: Emit> Emit for List<T> {
-    fn emit(&self, pool: &mut Pool) -> TokenStream {
+    fn emit(&self, pool: &Pool) -> TokenStream {
         let items =
             self.iter().map(|item| shorthand(item, pool).unwrap_or_else(|| item.emit(pool)));
         quote!(__ic::Static(&[#(#items),*]))
@@ -84,21 +53,21 @@ impl<T: Emit> Emit for List<T> {
 }
 
 impl<T: Emit> Emit for Shared<T> {
-    fn emit(&self, pool: &mut Pool) -> TokenStream {
+    fn emit(&self, pool: &Pool) -> TokenStream {
         let value = shorthand(&**self, pool).unwrap_or_else(|| (**self).emit(pool));
         quote!(__ic::Static(&#value))
     }
 }
 
 impl<T: Emit> Emit for Option<T> {
-    fn emit(&self, pool: &mut Pool) -> TokenStream {
+    fn emit(&self, pool: &Pool) -> TokenStream {
         let value = self.as_ref().map(|value| value.emit(pool));
         value.map_or_else(|| quote!(__ic::None), |value| quote!(__ic::Some(#value)))
     }
 }
 
 impl<A: Emit, B: Emit> Emit for (A, B) {
-    fn emit(&self, pool: &mut Pool) -> TokenStream {
+    fn emit(&self, pool: &Pool) -> TokenStream {
         let (first, second) = (self.0.emit(pool), self.1.emit(pool));
         quote!((#first, #second))
     }
@@ -107,7 +76,7 @@ impl<A: Emit, B: Emit> Emit for (A, B) {
 macro_rules! scalars {
     ($($type:ty => $literal:expr,)*) => {$(
         impl Emit for $type {
-            fn emit(&self, _: &mut Pool) -> TokenStream {
+            fn emit(&self, _: &Pool) -> TokenStream {
                 let literal = $literal(*self);
                 quote!(#literal)
             }
@@ -128,7 +97,7 @@ scalars! {
 macro_rules! keywords {
     ($($type:ident)*) => {$(
         impl Emit for $type {
-            fn emit(&self, _: &mut Pool) -> TokenStream {
+            fn emit(&self, _: &Pool) -> TokenStream {
                 let variant = format_ident!("{}", format!("{self:?}"));
                 quote!(__ic::$type::#variant)
             }
@@ -142,17 +111,16 @@ keywords!(BackendKind Format InputMode Protocol Role Variable);
 macro_rules! structs {
     ($($type:ident $(: $empty:ident)? { $($field:ident)* })*) => {$(
         impl Emit for $type {
-            fn emit(&self, pool: &mut Pool) -> TokenStream {
+            fn emit(&self, pool: &Pool) -> TokenStream {
                 let Self { $($field),* } = self;
                 let empty = None::<Self> $(.or(Some(Self::$empty)))?;
-                let (mut fields, mut rest) = (TokenStream::new(), None);
+                let (mut fields, mut rest) = (TokenStream::new(), TokenStream::new());
                 $(if empty.as_ref().is_some_and(|empty| empty.$field == *$field) {
-                    rest = Some(());
+                    rest = quote!(..__ic::$type::EMPTY);
                 } else {
                     let value = $field.emit(pool);
                     fields.extend(quote!($field: #value,));
                 })*
-                let rest = rest.map(|()| quote!(..__ic::$type::EMPTY));
                 quote!(__ic::$type { #fields #rest })
             }
         }
@@ -182,7 +150,7 @@ structs! {
 macro_rules! enums {
     ($($type:ident { $($variant:ident $(($($field:ident),*))? $({$($named:ident),*})?)* })*) => {$(
         impl Emit for $type {
-            fn emit(&self, pool: &mut Pool) -> TokenStream {
+            fn emit(&self, pool: &Pool) -> TokenStream {
                 match self {$(
                     Self::$variant $(($($field),*))? $({$($named),*})? => {
                         $($(let $field = $field.emit(pool);)*)?

@@ -3,8 +3,11 @@
 mod choice;
 mod command;
 mod data;
+mod fields;
+mod methods;
 mod modules;
 mod output;
+mod pool;
 mod set;
 mod syntax;
 
@@ -12,24 +15,24 @@ use include_commands_core::read::Folder;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
-use data::Pool;
 use modules::Modules;
+use pool::Pool;
 
 /// The items for a folder, which reach the runtime crate by the name `__ic`.
 pub fn items(folder: &Folder) -> TokenStream {
     let good = folder.set.commands.iter().map(|spec| &**spec);
-    let (mut modules, places) = Modules::plan(good.chain(&folder.broken));
-    let mut pool = Pool::default();
-    for (index, place) in places.iter().enumerate() {
-        let module = modules.get(place);
-        let items = command::items(place, module, &mut pool);
+    let (mut modules, commands) = Modules::plan(good.chain(&folder.broken));
+    let pool = Pool::new(commands.iter().map(|command| command.spec));
+    for (index, command) in commands.iter().enumerate() {
+        let module = modules.get(command);
+        let items = command::items(command, module, &pool);
         let is_broken = index >= folder.set.commands.len();
-        if is_broken && place.spec.settings.output.schema.is_none() {
-            module.helper(format!("{}Output", place.name));
+        if is_broken && command.spec.settings.output.schema.is_none() {
+            module.helper(format!("{}Output", command.name));
         }
-        module.finish_command(place, if is_broken { None } else { Some(items) });
+        module.finish_command(command, if is_broken { None } else { Some(items) });
     }
-    let set = set::items(&folder.set, &places, &mut pool);
+    let set = set::items(&folder.set, &commands, &pool);
     let modules = modules.into_tokens();
     let pool = pool.into_tokens();
     quote!(#modules #set #pool)

@@ -10,13 +10,13 @@ use quote::quote;
 use super::syntax::{doc, ident};
 
 /// Where a command's struct is.
-pub struct Place<'a> {
+pub struct CommandPath<'a> {
     pub spec: &'a Spec,
     pub modules: Vec<String>,
     pub name: String,
 }
 
-impl Place<'_> {
+impl CommandPath<'_> {
     /// The struct, from the outermost module.
     pub fn path(&self) -> TokenStream {
         let segments = self.modules.iter().chain([&self.name]).map(|name| ident(name));
@@ -42,14 +42,14 @@ impl Module {
     }
 
     /// Adds a command's items, or stand-ins for a broken command's.
-    pub fn finish_command(&mut self, place: &Place<'_>, items: Option<TokenStream>) {
+    pub fn finish_command(&mut self, command: &CommandPath<'_>, items: Option<TokenStream>) {
         let helpers = std::mem::take(&mut self.helpers);
         self.items.extend(items.unwrap_or_else(|| {
             // The compiler says nothing of a failed import from a module that has a `compile_error!`,
             // nor of any use of the name. So the user sees the file's error, and no cascade.
-            let up = place.modules.iter().map(|_| quote!(super::));
+            let up = command.modules.iter().map(|_| quote!(super::));
             let missing = quote!(#(#up)* super::__broken_command);
-            let names = helpers.into_iter().chain([ident(&place.name)]);
+            let names = helpers.into_iter().chain([ident(&command.name)]);
             quote!(#(pub use #missing as #names;)*)
         }));
     }
@@ -70,27 +70,27 @@ pub struct Modules(Module);
 
 impl Modules {
     /// Names every module and then every struct, so that lesser types give way to them.
-    pub fn plan<'a>(specs: impl Iterator<Item = &'a Spec>) -> (Self, Vec<Place<'a>>) {
+    pub fn plan<'a>(specs: impl Iterator<Item = &'a Spec>) -> (Self, Vec<CommandPath<'a>>) {
         let mut root = Module::default();
         root.names.claim("Commands".to_owned());
         root.names.claim("COMMANDS".to_owned());
         let mut modules = Self(root);
-        let place = |spec: &'a Spec| {
+        let command = |spec: &'a Spec| {
             let RustPath { modules, name } = RustPath::of(&spec.name);
-            Place { spec, modules, name }
+            CommandPath { spec, modules, name }
         };
-        let mut places: Vec<_> = specs.map(place).collect();
-        for place in &places {
-            modules.get(place);
+        let mut commands: Vec<_> = specs.map(command).collect();
+        for command in &commands {
+            modules.get(command);
         }
-        for place in &mut places {
-            place.name = modules.get(place).names.claim(place.name.clone());
+        for command in &mut commands {
+            command.name = modules.get(command).names.claim(command.name.clone());
         }
-        (modules, places)
+        (modules, commands)
     }
 
-    pub fn get(&mut self, place: &Place<'_>) -> &mut Module {
-        place.modules.iter().fold(&mut self.0, |module, name| {
+    pub fn get(&mut self, command: &CommandPath<'_>) -> &mut Module {
+        command.modules.iter().fold(&mut self.0, |module, name| {
             module.children.entry(name.clone()).or_insert_with(|| {
                 module.names.claim(name.clone());
                 Module::default()

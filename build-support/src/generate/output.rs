@@ -9,12 +9,16 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::choice::Choice;
-use super::modules::{Module, Place};
+use super::modules::{CommandPath, Module};
 use super::syntax::{doc, ident};
 
 /// The type, with its declarations added to `items`.
-pub fn answer_type(place: &Place<'_>, module: &mut Module, items: &mut TokenStream) -> TokenStream {
-    let contract = &place.spec.settings.output;
+pub fn answer_type(
+    command: &CommandPath<'_>,
+    module: &mut Module,
+    items: &mut TokenStream,
+) -> TokenStream {
+    let contract = &command.spec.settings.output;
     let Some(root) = contract.schema.as_deref().and_then(|schema| Json::parse(schema).ok()) else {
         return if contract.format == Format::Json {
             quote!(__ic::Json)
@@ -22,11 +26,11 @@ pub fn answer_type(place: &Place<'_>, module: &mut Module, items: &mut TokenStre
             quote!(__ic::String)
         };
     };
-    let command = &*place.spec.name;
-    items.extend(quote!(__ic::require_schema!(#command);));
+    let name = &*command.spec.name;
+    items.extend(quote!(__ic::require_schema!(#name);));
     let mut types = Types {
         root: &root,
-        prefix: &place.name,
+        prefix: &command.name,
         module,
         items,
         named: HashMap::new(),

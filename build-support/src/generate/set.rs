@@ -5,23 +5,25 @@ use include_commands_core::spec::CommandSet;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::command::field_names;
-use super::data::{Emit, Pool};
-use super::modules::Place;
+use super::data::Emit;
+use super::fields::field_names;
+use super::modules::CommandPath;
+use super::pool::Pool;
 use super::syntax::{doc, ident};
 
-/// `places` starts with those of the set's commands; the rest are of broken ones.
-pub fn items(set: &CommandSet, places: &[Place<'_>], pool: &mut Pool) -> TokenStream {
-    let variants = variants(places);
-    let paths: Vec<_> = places.iter().map(Place::path).collect();
-    let docs = places.iter().map(|place| doc("", || place.spec.name.to_string()));
+/// `commands` starts with those of the set's commands; the rest are of broken ones.
+pub fn items(set: &CommandSet, commands: &[CommandPath<'_>], pool: &Pool) -> TokenStream {
+    let variants = variants(commands);
+    let paths: Vec<_> = commands.iter().map(CommandPath::path).collect();
+    let docs = commands.iter().map(|command| doc("", || command.spec.name.to_string()));
     let good = &paths[..set.commands.len()];
     // Functions, as a thousand closures in one constant take five times as long to compile.
     let makers: Vec<_> = (0..good.len()).map(|index| format_ident!("__variant_{index}")).collect();
-    let values = good.iter().zip(places).map(|(path, place)| match &field_names(place.spec)[..] {
-        [] => quote!(#path),
-        fields => quote!(#path { #(#fields: __values.field()),* }),
-    });
+    let values =
+        good.iter().zip(commands).map(|(path, command)| match &field_names(command.spec)[..] {
+            [] => quote!(#path),
+            fields => quote!(#path { #(#fields: __values.field()),* }),
+        });
     let (models, backends) = (set.models.emit(pool), set.backends.emit(pool));
     quote! {
         /// The folder's commands, models and backends, as data.
@@ -51,17 +53,18 @@ pub fn items(set: &CommandSet, places: &[Place<'_>], pool: &mut Pool) -> TokenSt
 }
 
 /// `GitReview` for `git/review`, or `Git_Review` if a command with fewer folders has that name.
-fn variants(places: &[Place<'_>]) -> Vec<Ident> {
-    let mut order: Vec<_> = places.iter().enumerate().collect();
-    order.sort_by_key(|(_, place)| place.modules.len());
+fn variants(commands: &[CommandPath<'_>]) -> Vec<Ident> {
+    let mut order: Vec<_> = commands.iter().enumerate().collect();
+    order.sort_by_key(|(_, command)| command.modules.len());
     let mut taken = Namespace::default();
-    let mut name = |place: &Place<'_>| {
-        let folders = place.spec.segments().take(place.modules.len()).map(type_name);
-        let parts: Vec<_> = folders.chain([place.name.clone()]).collect();
+    let mut name = |command: &CommandPath<'_>| {
+        let folders = command.spec.segments().take(command.modules.len()).map(type_name);
+        let parts: Vec<_> = folders.chain([command.name.clone()]).collect();
         let name = if taken.has(&parts.concat()) { parts.join("_") } else { parts.concat() };
         ident(&taken.claim(name))
     };
-    let mut named: Vec<_> = order.into_iter().map(|(index, place)| (index, name(place))).collect();
+    let mut named: Vec<_> =
+        order.into_iter().map(|(index, command)| (index, name(command))).collect();
     named.sort_by_key(|(index, _)| *index);
     named.into_iter().map(|(_, name)| name).collect()
 }

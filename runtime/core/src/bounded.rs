@@ -76,7 +76,7 @@ impl InvalidValue {
         Self::expected(format!("one of {}", values.join(", ")))
     }
 
-    fn not_within(min: i64, max: i64) -> Self {
+    pub(crate) fn not_within(min: i64, max: i64) -> Self {
         Self::expected(match (min, max) {
             (i64::MIN, i64::MAX) => "a whole number".to_owned(),
             (i64::MIN, _) => format!("a whole number of at most {max}"),

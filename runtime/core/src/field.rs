@@ -1,6 +1,6 @@
 //! Between the fields of generated structs and untyped values.
 
-use crate::{Bounded, Value, ValueRef};
+use crate::{Bounded, Items, List, Value, ValueRef};
 
 /// The type of a generated struct's field.
 pub trait Field {
@@ -114,5 +114,17 @@ impl<T: Field> Field for Vec<T> {
     fn from_value(value: &Value) -> Option<Self> {
         let Value::List(items) = value else { return None };
         items.iter().map(T::from_value).collect()
+    }
+}
+
+impl<T: Field> Items for Vec<T> {
+    fn item(&self, index: usize) -> Option<ValueRef<'_>> {
+        self.get(index).map(T::value)
+    }
+}
+
+impl Items for List<Value> {
+    fn item(&self, index: usize) -> Option<ValueRef<'_>> {
+        self.get(index).map(Value::value)
     }
 }

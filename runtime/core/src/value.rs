@@ -1,6 +1,6 @@
 //! The value of an argument, owned and borrowed.
 
-use crate::{Field, List, Text};
+use crate::{List, Text};
 
 /// An argument's value when its type is only known at run time.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -54,16 +54,4 @@ impl<'a> ValueRef<'a> {
 pub trait Items {
     /// The item at `index`.
     fn item(&self, index: usize) -> Option<ValueRef<'_>>;
-}
-
-impl<T: Field> Items for Vec<T> {
-    fn item(&self, index: usize) -> Option<ValueRef<'_>> {
-        self.get(index).map(T::value)
-    }
-}
-
-impl Items for List<Value> {
-    fn item(&self, index: usize) -> Option<ValueRef<'_>> {
-        self.get(index).map(Value::value)
-    }
 }

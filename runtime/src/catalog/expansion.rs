@@ -113,32 +113,28 @@ impl std::error::Error for ExpandError {}
 
 impl Listing {
     pub(super) fn new(spec: &Spec, source: &Source) -> Self {
-        let made_up = || {
-            let names = spec
-                .claude
-                .iter()
-                .flat_map(|claude| claude.names.iter())
-                .map(|name| format!("[{name}]"));
-            let required =
-                spec.args.iter().filter(|arg| arg.required).map(|arg| format!("<{}>", arg.name));
-            let takes_input = spec.claude.is_none() && spec.input.mode.is_some();
-            let input = takes_input
-                .then(|| if spec.input.allow_empty { "[input]" } else { "<input>" }.to_owned());
-            Some(names.chain(required).chain(input).collect::<Vec<_>>().join(" "))
-                .filter(|hint| !hint.is_empty())
-        };
+        let written = spec.claude.as_ref().and_then(|claude| claude.hint.as_deref());
         Self {
             name: spec.slash_name(),
             description: spec.description.to_string(),
-            hint: spec
-                .claude
-                .as_ref()
-                .and_then(|claude| claude.hint.as_deref())
-                .map(str::to_owned)
-                .or_else(made_up),
+            hint: written.map(str::to_owned).or_else(|| hint_from_arguments(spec)),
             source: source.clone(),
         }
     }
+}
+
+fn hint_from_arguments(spec: &Spec) -> Option<String> {
+    let mut words = Vec::new();
+    if let Some(claude) = &spec.claude {
+        words.extend(claude.names.iter().map(|name| format!("[{name}]")));
+    } else {
+        let required = spec.args.iter().filter(|arg| arg.required);
+        words.extend(required.map(|arg| format!("<{}>", arg.name)));
+        if spec.input.mode.is_some() {
+            words.push(if spec.input.allow_empty { "[input]" } else { "<input>" }.to_owned());
+        }
+    }
+    if words.is_empty() { None } else { Some(words.join(" ")) }
 }
 
 impl Expansion {
@@ -151,6 +147,7 @@ impl Expansion {
         let prompt = render(spec, arguments, place)?;
         let mut lead = prompt.messages();
         lead.pop();
+        let claude = spec.claude.as_deref().unwrap_or(&spec::Claude::EMPTY);
         let rule = |rule: &spec::ToolRule| ToolRule {
             tool: rule.tool.to_string(),
             pattern: rule.pattern.as_deref().map(str::to_owned),
@@ -166,18 +163,8 @@ impl Expansion {
             source: source.clone(),
             model: spec.settings.model.as_deref().map(str::to_owned),
             effort: spec.settings.generation.effort.as_deref().map(str::to_owned),
-            allowed_tools: spec
-                .claude
-                .iter()
-                .flat_map(|claude| claude.allowed_tools.iter())
-                .map(rule)
-                .collect(),
-            disallowed_tools: spec
-                .claude
-                .iter()
-                .flat_map(|claude| claude.disallowed_tools.iter())
-                .map(rule)
-                .collect(),
+            allowed_tools: claude.allowed_tools.iter().map(rule).collect(),
+            disallowed_tools: claude.disallowed_tools.iter().map(rule).collect(),
         })
     }
 }

@@ -20,6 +20,7 @@
 
 mod builder;
 mod expansion;
+mod loader;
 
 use std::collections::BTreeMap;
 

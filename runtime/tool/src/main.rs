@@ -1,6 +1,7 @@
 //! The standalone program, for people who edit prompts and do not want to compile.
 
 mod check;
+mod manifest;
 mod new;
 mod run;
 mod trust;

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::names::RustPath;
-use super::reader::scope_root;
-use super::walk::shown;
+use super::paths::{scope_root, shown};
 use super::{Diagnostic, Entry, Options, Reader};
 use crate::Shared;
 use crate::spec::{CommandSet, Spec};

@@ -1,32 +1,18 @@
 //! The partials and schemas that commands name.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Reader;
+use super::cache::JsonFile;
 use super::near_miss::{self, Unshown};
+use super::paths::{has_extension, is_hidden, shown};
 use super::report::{MOST_ERRORS, Report};
-use super::schema::Schema;
 use super::syntax::{Token, tokens};
 use super::table::At;
 use super::text::Unreadable;
-use super::walk::{has_extension, is_hidden, shown};
 use crate::Text;
 use crate::json::{Json, minify};
-
-/// What each file gave, so that it is read and blamed once. `None` is a file with errors.
-#[derive(Default)]
-pub(super) struct Cache {
-    partials: HashMap<PathBuf, Option<Text>>,
-    json: HashMap<PathBuf, Option<Rc<JsonFile>>>,
-    pub schemas: HashMap<PathBuf, Option<Rc<Schema>>>,
-}
-
-pub(super) struct JsonFile {
-    pub text: String,
-    pub json: Json,
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Kind {
@@ -133,28 +119,32 @@ impl Reader<'_> {
         name: &At<String>,
         report: &mut Report<'_>,
     ) -> Option<String> {
-        let read = if self.reach.is_some_and(|reach| !reach.outside_files) && self.is_outside(path)
-        {
-            Err(Unreadable(
-                "is outside the scope root, which this program does not allow".to_owned(),
-            ))
+        let is_confined = self.reach.is_some_and(|reach| !reach.outside_files);
+        let why = if is_confined && self.is_outside(path) {
+            "is outside the scope root, which this program does not allow".to_owned()
         } else {
-            self.read(path)
+            match self.read(path) {
+                Ok(text) => return Some(text),
+                Err(Unreadable(why)) => why,
+            }
         };
-        read.map_err(|Unreadable(why)| {
-            let folder = self.base.join(self.scope_root()).join(kind.folder);
-            let stem = |path: PathBuf| Some(path.file_stem()?.to_str()?.to_owned());
-            // Looking through the folder for each of thousands of errors would take their square.
-            let worth_looking =
-                (self.diagnostics.len() < MOST_ERRORS / 4).then(|| folder.read_dir().ok());
-            let files = worth_looking.flatten().into_iter().flatten().flatten();
-            let others: Vec<_> =
-                files.filter_map(|it| stem(it.path())).filter(|it| *it != **name).collect();
-            report
-                .error(name.span.clone(), format!("the {} `{}` {why}", kind.what, shown(path)))
-                .suggest(name, others.iter().map(String::as_str));
-        })
-        .ok()
+        let names = self.names_to_suggest(kind);
+        report
+            .error(name.span.clone(), format!("the {} `{}` {why}", kind.what, shown(path)))
+            .suggest(name, names.iter().map(String::as_str).filter(|other| *other != **name));
+        None
+    }
+
+    /// The names of the files in the usual folder of `kind`.
+    fn names_to_suggest(&self, kind: Kind) -> Vec<String> {
+        // Looking through the folder for each of thousands of errors would take their square.
+        if self.diagnostics.len() >= MOST_ERRORS / 4 {
+            return Vec::new();
+        }
+        let folder = self.base.join(self.scope_root()).join(kind.folder);
+        let Ok(files) = folder.read_dir() else { return Vec::new() };
+        let stem = |path: PathBuf| Some(path.file_stem()?.to_str()?.to_owned());
+        files.flatten().filter_map(|file| stem(file.path())).collect()
     }
 }
 

@@ -1,8 +1,12 @@
 //! From files to checked specs. The macro, `Builder`, the catalog and the standalone tool all
 //! read through here.
 
+mod bundle;
+mod cache;
 mod claude;
+mod claude_key;
 mod code;
+mod command;
 mod config;
 mod diagnostic;
 mod folder;
@@ -13,6 +17,8 @@ mod model_name;
 pub mod names;
 mod near_miss;
 mod options;
+mod output_schema;
+mod paths;
 mod reader;
 mod report;
 mod schema;
@@ -28,9 +34,9 @@ pub use config::read_config;
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use folder::{Folder, SCOPE_FOLDERS, read_folder};
 pub use options::{Lint, Options};
+pub use paths::normal_path;
 pub use reader::{Reach, Reader};
 pub use report::{did_you_mean, near_or_all};
-pub use schema::normal_path;
 pub use walk::Entry;
 
 use crate::json::Json;

@@ -1,13 +1,9 @@
 //! The sink for the problems of one file.
 
-use std::ops::Range;
-
 use super::secrets::without_keys;
+pub(super) use super::text::Span;
 use super::{Diagnostic, Lint, Location, Options, Severity};
 use crate::spec::Keyword;
-
-/// Bytes of a file's text.
-pub(super) type Span = Range<usize>;
 
 /// Past this many errors, a file is not what its name says, and more of them help nobody.
 pub(super) const MOST_ERRORS: usize = 200;

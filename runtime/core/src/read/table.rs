@@ -197,7 +197,10 @@ impl<const MIN: i64, const MAX: i64> FromToml for crate::Bounded<MIN, MAX> {
         if !toml.is_integer() {
             return node.mismatch("an integer");
         }
-        let number = integer(toml).map_or_else(|| "".parse(), Self::new);
+        let number = match integer(toml) {
+            Some(number) => Self::new(number),
+            None => Err(crate::InvalidValue::not_within(MIN, MAX)),
+        };
         number
             .map_err(|why| node.error(format!("`{}` is out of range: {why}", brief(node.name))))
             .ok()

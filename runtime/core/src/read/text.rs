@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 pub use encoding_rs::Encoding;
 
-use super::report::Span;
+/// Bytes of a file's text.
+pub(super) type Span = Range<usize>;
 
 /// The size limit of a command, partial, schema, model or backend file.
 pub(super) const MOST_BYTES: u64 = 4 << 20;

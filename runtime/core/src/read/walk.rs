@@ -6,6 +6,7 @@ use glob::{MatchOptions, Pattern};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
+use super::paths::{has_extension, is_hidden, shown};
 use super::text::is_harmful;
 use super::{Diagnostic, Reader};
 
@@ -101,16 +102,8 @@ fn describe(error: &walkdir::Error, path: &Path) -> Option<String> {
     }
 }
 
-pub(super) fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-}
-
 fn is_excluded(patterns: &[Pattern], path: &Path) -> bool {
     patterns.iter().any(|pattern| pattern.matches_path_with(path, MatchOptions::new()))
-}
-
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 fn is_command(path: &Path) -> bool {
@@ -123,13 +116,4 @@ fn command_name(path: &Path) -> Option<String> {
     let name = stem.iter().map(|it| it.to_str()).collect::<Option<Vec<_>>>()?.join("/");
     let name = if name.is_ascii() { name } else { name.nfc().collect() };
     (!name.contains(|c: char| c.is_control() || is_harmful(c))).then_some(name)
-}
-
-/// A path as messages show it, the same on every system.
-pub(super) fn shown(path: &Path) -> String {
-    let path: PathBuf = path.strip_prefix(".").unwrap_or(path).components().collect();
-    match path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/") {
-        empty if empty.is_empty() => ".".to_owned(),
-        path => path,
-    }
 }

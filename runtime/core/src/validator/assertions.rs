@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 
+use super::cursor::Cursor;
 use super::draft::Draft;
 use super::formats;
-use super::place::Place;
 use super::rules::{Assertion, Kind, Rule};
 use super::values::{TYPES, compare, has_type, is_multiple};
 
@@ -24,8 +24,8 @@ pub(super) fn never() -> Rule {
 }
 
 /// A rule for each key in `list`, which an object needs if it has the key `given`.
-pub(super) fn required(list: &Place<'_>, given: Option<&str>) -> Result<Vec<Rule>, String> {
-    let rule = |item: &Place<'_>| {
+pub(super) fn required(list: &Cursor<'_>, given: Option<&str>) -> Result<Vec<Rule>, String> {
+    let rule = |item: &Cursor<'_>| {
         let (key, given) = (item.string()?.to_owned(), given.map(str::to_owned));
         Ok(assert(Kind::Presence, format!("{} is a required property", item.value), move |value| {
             let Some(object) = value.as_object() else { return true };
@@ -38,8 +38,8 @@ pub(super) fn required(list: &Place<'_>, given: Option<&str>) -> Result<Vec<Rule
 /// The rule for `keyword`, which stands `at` a place in `schema`, if it asserts something.
 pub(super) fn rule(
     keyword: &str,
-    at: &Place<'_>,
-    schema: &Place<'_>,
+    at: &Cursor<'_>,
+    schema: &Cursor<'_>,
 ) -> Result<Option<Rule>, String> {
     let characters: Measure = ("characters", |it| it.as_str().map(|text| text.chars().count()));
     let items: Measure = ("items", |it| it.as_array().map(Vec::len));
@@ -98,7 +98,7 @@ pub(super) fn rule(
     }))
 }
 
-fn of_type(at: &Place<'_>) -> Result<Rule, String> {
+fn of_type(at: &Cursor<'_>) -> Result<Rule, String> {
     let mut names = Vec::new();
     for item in if at.value.is_array() { at.some_items()? } else { vec![at.clone()] } {
         let name = TYPES.into_iter().find(|name| item.value == name);
@@ -115,7 +115,7 @@ fn among(mut options: Vec<Value>, complaint: String) -> Rule {
     })
 }
 
-fn bound(at: &Place<'_>, allows: fn(Ordering) -> bool, words: &str) -> Result<Rule, String> {
+fn bound(at: &Cursor<'_>, allows: fn(Ordering) -> bool, words: &str) -> Result<Rule, String> {
     at.require("number")?;
     let limit = at.value.clone();
     Ok(assert(Kind::Other, format!("is {words} of {limit}"), move |value| {
@@ -123,7 +123,7 @@ fn bound(at: &Place<'_>, allows: fn(Ordering) -> bool, words: &str) -> Result<Ru
     }))
 }
 
-fn multiple_of(at: &Place<'_>) -> Result<Rule, String> {
+fn multiple_of(at: &Cursor<'_>) -> Result<Rule, String> {
     let unit = at.value.as_number().filter(|unit| unit.as_f64().is_some_and(|it| it > 0.0));
     let unit = unit.ok_or_else(|| at.error("is not a number above 0"))?.clone();
     Ok(assert(Kind::Other, format!("is not a multiple of {unit}"), move |value| {
@@ -135,7 +135,7 @@ fn multiple_of(at: &Place<'_>) -> Result<Rule, String> {
 type Measure = (&'static str, fn(&Value) -> Option<usize>);
 
 fn size(
-    at: &Place<'_>,
+    at: &Cursor<'_>,
     (unit, measure): Measure,
     allows: fn(&usize, &usize) -> bool,
     words: &str,

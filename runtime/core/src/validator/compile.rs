@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 
 use super::assertions;
+use super::cursor::Cursor;
 use super::draft::Draft;
-use super::place::Place;
 use super::references::{Names, is_only_a_reference};
 use super::rules::{Graph, Id, Properties, Rule, Variant};
 
 pub(super) fn compile(value: &Value) -> Result<Graph, String> {
     let mut compiler = Compiler::default();
     let (pointer, resource) = Default::default();
-    compiler.schema(Place { value, pointer, draft: Draft::V2020, resource })?;
+    compiler.schema(Cursor { value, pointer, draft: Draft::V2020, resource })?;
     // By now all names are known. A target under an unknown keyword may add more references.
     while let Some((keyword, reference)) = compiler.references.get(compiler.graph.targets.len()) {
         let target = compiler.schema(compiler.names.resolve(keyword, reference)?)?;
@@ -27,34 +27,34 @@ struct Compiler<'a> {
     graph: Graph,
     by_pointer: HashMap<String, Id>,
     names: Names<'a>,
-    references: Vec<(&'a str, Place<'a>)>,
+    references: Vec<(&'a str, Cursor<'a>)>,
 }
 
 impl<'a> Compiler<'a> {
-    fn schema(&mut self, place: Place<'a>) -> Result<Id, String> {
-        if let Some(&id) = self.by_pointer.get(&place.pointer) {
+    fn schema(&mut self, cursor: Cursor<'a>) -> Result<Id, String> {
+        if let Some(&id) = self.by_pointer.get(&cursor.pointer) {
             return Ok(id);
         }
         let id = self.graph.schemas.len();
         self.graph.schemas.push(Vec::new());
-        self.by_pointer.insert(place.pointer.clone(), id);
-        self.graph.schemas[id] = match place.value {
+        self.by_pointer.insert(cursor.pointer.clone(), id);
+        self.graph.schemas[id] = match cursor.value {
             Value::Bool(true) => Vec::new(),
             Value::Bool(false) => vec![assertions::never()],
-            _ => self.rules(place)?,
+            _ => self.rules(cursor)?,
         };
         Ok(id)
     }
 
-    fn optional(&mut self, schema: &Place<'a>, keyword: &str) -> Result<Option<Id>, String> {
+    fn optional(&mut self, schema: &Cursor<'a>, keyword: &str) -> Result<Option<Id>, String> {
         schema.get(keyword).map(|at| self.schema(at)).transpose()
     }
 
-    fn list(&mut self, at: &Place<'a>) -> Result<Vec<Id>, String> {
+    fn list(&mut self, at: &Cursor<'a>) -> Result<Vec<Id>, String> {
         at.some_items()?.into_iter().map(|item| self.schema(item)).collect()
     }
 
-    fn rules(&mut self, mut schema: Place<'a>) -> Result<Vec<Rule>, String> {
+    fn rules(&mut self, mut schema: Cursor<'a>) -> Result<Vec<Rule>, String> {
         self.names.enter(&mut schema)?;
         let mut rules = Vec::new();
         for (keyword, at) in schema.entries()? {
@@ -84,8 +84,8 @@ impl<'a> Compiler<'a> {
     fn keyword(
         &mut self,
         keyword: &'a str,
-        at: Place<'a>,
-        schema: &Place<'a>,
+        at: Cursor<'a>,
+        schema: &Cursor<'a>,
     ) -> Result<Vec<Rule>, String> {
         let mut rules = Vec::new();
         match keyword {
@@ -128,7 +128,7 @@ impl<'a> Compiler<'a> {
         Ok(rules)
     }
 
-    fn variants(&mut self, at: &Place<'a>) -> Result<Vec<Variant>, String> {
+    fn variants(&mut self, at: &Cursor<'a>) -> Result<Vec<Variant>, String> {
         let mut variants = Vec::new();
         for (index, item) in at.some_items()?.into_iter().enumerate() {
             let name = variant_name(item.value).unwrap_or_else(|| format!("number {}", index + 1));
@@ -137,7 +137,7 @@ impl<'a> Compiler<'a> {
         Ok(variants)
     }
 
-    fn properties(&mut self, schema: &Place<'a>) -> Result<Option<Rule>, String> {
+    fn properties(&mut self, schema: &Cursor<'a>) -> Result<Option<Rule>, String> {
         let entries = |keyword| schema.get(keyword).map_or(Ok(Vec::new()), |at| at.entries());
         let (mut named, mut patterns) = (BTreeMap::new(), Vec::new());
         for (key, at) in entries("properties")? {
@@ -151,7 +151,7 @@ impl<'a> Compiler<'a> {
         Ok(is_any.then_some(Rule::Properties(Properties { named, patterns, rest })))
     }
 
-    fn items(&mut self, schema: &Place<'a>) -> Result<Option<Rule>, String> {
+    fn items(&mut self, schema: &Cursor<'a>) -> Result<Option<Rule>, String> {
         let is_old_tuple = schema.draft < Draft::V2020 && schema.value["items"].is_array();
         let (prefix, rest) =
             if is_old_tuple { ("items", "additionalItems") } else { ("prefixItems", "items") };
@@ -160,7 +160,7 @@ impl<'a> Compiler<'a> {
         Ok((!prefix.is_empty() || rest.is_some()).then_some(Rule::Items { prefix, rest }))
     }
 
-    fn conditional(&mut self, schema: &Place<'a>) -> Result<Option<Rule>, String> {
+    fn conditional(&mut self, schema: &Cursor<'a>) -> Result<Option<Rule>, String> {
         let (then, otherwise) = (self.optional(schema, "then")?, self.optional(schema, "else")?);
         Ok(self.optional(schema, "if")?.map(|condition| Rule::If { condition, then, otherwise }))
     }

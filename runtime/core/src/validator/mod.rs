@@ -6,11 +6,11 @@
 
 mod assertions;
 mod compile;
+mod cursor;
 mod draft;
 mod evaluate;
 mod explain;
 mod formats;
-mod place;
 mod references;
 mod rules;
 mod values;

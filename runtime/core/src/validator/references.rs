@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use super::cursor::Cursor;
 use super::draft::Draft;
-use super::place::Place;
 use crate::json::{array_index, pointer_tokens, unescape_reference};
 
 /// The schemas that have names.
@@ -14,14 +14,14 @@ pub(super) struct Names<'a> {
     /// By their `$id` as it is written. The reader lets no other spelling of it through.
     ids: HashMap<&'a str, String>,
     /// By their resource and their anchor, which is empty for the resource itself.
-    anchors: HashMap<(String, &'a str), Place<'a>>,
+    anchors: HashMap<(String, &'a str), Cursor<'a>>,
     /// By their `$dynamicAnchor`, which is empty for a `$recursiveAnchor`.
-    dynamic: HashMap<&'a str, Vec<Place<'a>>>,
+    dynamic: HashMap<&'a str, Vec<Cursor<'a>>>,
 }
 
 impl<'a> Names<'a> {
     /// Notes the names of `schema`, and gives it the draft and the resource that it declares.
-    pub fn enter(&mut self, schema: &mut Place<'a>) -> Result<(), String> {
+    pub fn enter(&mut self, schema: &mut Cursor<'a>) -> Result<(), String> {
         if let Some(uri) = schema.get("$schema") {
             let draft = Draft::named(uri.string()?);
             schema.draft = draft.ok_or_else(|| uri.error("names no draft from 4 to 2020-12"))?;
@@ -48,7 +48,7 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
-    pub fn resolve(&self, keyword: &str, reference: &Place<'a>) -> Result<Place<'a>, String> {
+    pub fn resolve(&self, keyword: &str, reference: &Cursor<'a>) -> Result<Cursor<'a>, String> {
         let (uri, fragment) = split(reference.string()?);
         let target = self.find(&reference.resource, uri, &unescape_reference(fragment));
         let target = target.ok_or_else(|| reference.error("refers to nothing in the schema"))?;
@@ -64,24 +64,24 @@ impl<'a> Names<'a> {
         outermost.ok_or_else(|| reference.error("can mean several schemas; use `$ref` for one"))
     }
 
-    fn find(&self, base: &str, uri: &str, fragment: &str) -> Option<Place<'a>> {
+    fn find(&self, base: &str, uri: &str, fragment: &str) -> Option<Cursor<'a>> {
         let resource = if uri.is_empty() { base } else { self.ids.get(uri)? }.to_owned();
         let anchors: &HashMap<(String, &str), _> = &self.anchors;
         if !fragment.starts_with('/') {
             return anchors.get(&(resource, fragment)).cloned();
         }
-        pointer_tokens(fragment).try_fold(anchors.get(&(resource, ""))?.clone(), |place, token| {
-            let value = match place.value {
+        pointer_tokens(fragment).try_fold(anchors.get(&(resource, ""))?.clone(), |cursor, token| {
+            let value = match cursor.value {
                 Value::Array(items) => items.get(array_index(&token)?),
                 other => other.get(&token),
             };
-            Some(place.child(&token, value?))
+            Some(cursor.child(&token, value?))
         })
     }
 }
 
 /// Up to draft 7, the keywords beside a `$ref` count for nothing.
-pub(super) fn is_only_a_reference(schema: &Place<'_>) -> bool {
+pub(super) fn is_only_a_reference(schema: &Cursor<'_>) -> bool {
     schema.draft <= Draft::V7 && schema.value.get("$ref").is_some()
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::numbers;
 use crate::Text;
 use crate::read::code::Code;
 use crate::read::report::Span;
@@ -45,7 +44,7 @@ pub(super) struct Body<'a> {
     pub code: Code<'a>,
 }
 
-pub(super) fn scan<'a>(text: &'a str, span: Span, names: &[Text], one_based: bool) -> Body<'a> {
+pub(super) fn scan<'a>(text: &'a str, span: Span, names: &[Text]) -> Body<'a> {
     let names = Declared::new(names);
     let body = &text[span.clone()];
     let dollar = |(at, _)| {
@@ -56,9 +55,7 @@ pub(super) fn scan<'a>(text: &'a str, span: Span, names: &[Text], one_based: boo
         Some(Dollar { span: span.start + at..span.start + at + 1 + length, meaning, is_escaped })
     };
     let dollars = body.match_indices('$').filter_map(dollar).collect();
-    let mut body = Body { text, dollars, code: Code::find(text, span.clone()), span };
-    numbers::settle(&mut body, one_based);
-    body
+    Body { text, dollars, code: Code::find(text, span.clone()), span }
 }
 
 fn is_in_identifier(c: char) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::body::Body;
-use super::yaml::Field;
+use super::field::YamlField;
 use crate::json::Json;
 use crate::read::Lint;
 use crate::read::code::Context;
@@ -13,7 +13,7 @@ use crate::read::report::{Report, brief};
 const TOML: &str = "use TOML frontmatter, with `key = value` on every line";
 
 pub(super) fn check(
-    fields: &[Field<'_>],
+    fields: &[YamlField<'_>],
     body: &Body<'_>,
     marked: &[Marked<'_>],
     report: &mut Report<'_>,
@@ -74,7 +74,7 @@ fn end_of_tag(body: &Body<'_>, marked: &Marked<'_>) -> usize {
 }
 
 /// How a TOML command spells a key that would change the request.
-fn setting(field: &Field<'_>) -> Option<String> {
+fn setting(field: &YamlField<'_>) -> Option<String> {
     let value = field.data();
     let plain = |key: &str| key.to_lowercase().replace(['-', '_'], "");
     let generation = |key: &str| {
@@ -106,7 +106,7 @@ fn setting(field: &Field<'_>) -> Option<String> {
 }
 
 /// Every word under the keys by which other tools declare their variables.
-fn inputs<'f>(fields: &'f [Field<'_>]) -> HashSet<&'f str> {
+fn inputs<'f>(fields: &'f [YamlField<'_>]) -> HashSet<&'f str> {
     const KEYS: [&str; 9] = [
         "args",
         "input",
@@ -118,7 +118,7 @@ fn inputs<'f>(fields: &'f [Field<'_>]) -> HashSet<&'f str> {
         "variables",
         "vars",
     ];
-    let lines = fields.iter().filter(|it| KEYS.contains(&&*it.name)).flat_map(Field::lines);
+    let lines = fields.iter().filter(|it| KEYS.contains(&&*it.name)).flat_map(YamlField::lines);
     let words =
         lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
     words.filter(|word| !word.is_empty()).collect()

@@ -1,6 +1,7 @@
 //! Commands in Claude Code's format.
 
 mod body;
+mod field;
 mod foreign;
 mod near_miss;
 mod numbers;
@@ -11,6 +12,7 @@ mod tools;
 mod yaml;
 
 use super::Reader;
+use super::claude_key::Key;
 use super::frontmatter::Parts;
 use super::marked::marked_words;
 use super::report::Report;
@@ -18,20 +20,7 @@ use super::table::table_schema;
 use crate::json::Json;
 use crate::spec::{Claude, Generation, Input, InputMode, Keyword, Settings, Spec};
 use crate::{List, Shared, Text};
-use yaml::Field;
-
-crate::spec::keywords! {
-    /// The keys that are applied.
-    Key {
-        Description = "description",
-        Hint = "argument-hint",
-        Arguments = "arguments",
-        AllowedTools = "allowed-tools",
-        DisallowedTools = "disallowed-tools",
-        Model = "model",
-        Effort = "effort",
-    }
-}
+use field::YamlField;
 
 pub(super) fn schema() -> Json {
     let describe = |key: Key| {
@@ -56,7 +45,7 @@ pub(super) fn schema() -> Json {
 pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'_>) -> Spec {
     let fields = yaml::read(parts, reader.is_catalog(), report);
     let get = |key: Key| fields.iter().rfind(|field| field.name == key.word());
-    let text = |key: Key| get(key).and_then(Field::text);
+    let text = |key: Key| get(key).and_then(YamlField::text);
 
     let word = |key: Key| {
         get(key)
@@ -67,7 +56,8 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
     };
 
     let names = get(Key::Arguments).map(names).unwrap_or_default();
-    let body = body::scan(report.text, parts.body.clone(), &names, reader.options.one_based);
+    let mut body = body::scan(report.text, parts.body.clone(), &names);
+    numbers::settle(&mut body, reader.options.one_based);
     let marked = marked_words(report.text, parts.body.clone(), &mut 0);
     let errors = report.errors();
     foreign::check(&fields, &body, &marked, report);
@@ -117,11 +107,11 @@ fn first_line(body: &str) -> Text {
     line.chars().take(MOST_CHARACTERS).collect::<String>().into()
 }
 
-fn names(field: &Field<'_>) -> List<Text> {
+fn names(field: &YamlField<'_>) -> List<Text> {
     // People also write a list of tables with a `name`, or a table with a key for each name.
     let name_of = |item: &Json| {
         let first_key = || item.entries().first().map(|(key, _)| key.clone());
-        yaml::scalar(item.get("name").unwrap_or(item)).or_else(first_key).unwrap_or_default()
+        field::scalar(item.get("name").unwrap_or(item)).or_else(first_key).unwrap_or_default()
     };
     let listed = || field.lines().filter_map(|line| line.strip_prefix("- "));
     let names: Vec<String> = match &field.value {

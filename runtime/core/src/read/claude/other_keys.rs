@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::body::{Body, Meaning};
-use super::yaml::Field;
+use super::field::YamlField;
 use super::{Key, names};
 use crate::json::{Json, last_of_each};
 use crate::read::Lint;
@@ -13,7 +13,7 @@ use crate::{List, Text};
 
 /// Checks them, and gives them as data.
 pub(super) fn read(
-    fields: &[Field<'_>],
+    fields: &[YamlField<'_>],
     body: &Body<'_>,
     report: &mut Report<'_>,
 ) -> List<(Text, Text)> {
@@ -30,8 +30,8 @@ pub(super) fn read(
 }
 
 /// `unfilled` has each `$name` of the body that is no placeholder.
-fn check(field: &Field<'_>, unfilled: &HashSet<&str>, report: &mut Report<'_>) {
-    let Field { name, value, key, .. } = field;
+fn check(field: &YamlField<'_>, unfilled: &HashSet<&str>, report: &mut Report<'_>) {
+    let YamlField { name, value, key, .. } = field;
     let is_fork = name == "context" && value.as_ref().and_then(Json::as_str) == Some("fork");
     if name == "agent" || is_fork {
         report
@@ -57,7 +57,7 @@ fn check(field: &Field<'_>, unfilled: &HashSet<&str>, report: &mut Report<'_>) {
 }
 
 /// An indent or an open quote can make a ban a part of the value above it.
-fn check_swallowed_ban(field: &Field<'_>, report: &mut Report<'_>) {
+fn check_swallowed_ban(field: &YamlField<'_>, report: &mut Report<'_>) {
     let is_ban = |line: &str| line.starts_with(Key::DisallowedTools.word());
     if field.value.is_none() && field.lines().any(is_ban) {
         let message = format!("`disallowed-tools` is read as a part of `{}`", brief(&field.name));

@@ -1,12 +1,17 @@
 //! Lines of YAML frontmatter that belong to no key. Claude Code loads such a file, and so do we,
 //! unless a tool rule or a part of the prompt would be lost.
 
-use super::yaml::Field;
+use super::field::YamlField;
 use crate::read::Lint;
 use crate::read::frontmatter::{Parts, is_toml_line, looks_like_fence, names_tool_rule};
 use crate::read::report::{Report, Span};
 
-pub(super) fn check(strays: &[Span], fields: &[Field<'_>], parts: &Parts, report: &mut Report<'_>) {
+pub(super) fn check(
+    strays: &[Span],
+    fields: &[YamlField<'_>],
+    parts: &Parts,
+    report: &mut Report<'_>,
+) {
     const MESSAGE: &str = "this line of the frontmatter is not `key: value`";
     let loss = |span: &Span| Some((span.clone(), loss(span, fields, parts, report.text)?));
     if let Some((span, help)) = strays.iter().find_map(loss) {
@@ -19,7 +24,7 @@ pub(super) fn check(strays: &[Span], fields: &[Field<'_>], parts: &Parts, report
 }
 
 /// What to do, if ignoring the line at `span` could lose something.
-fn loss(span: &Span, fields: &[Field<'_>], parts: &Parts, text: &str) -> Option<&'static str> {
+fn loss(span: &Span, fields: &[YamlField<'_>], parts: &Parts, text: &str) -> Option<&'static str> {
     let line = text[span.clone()].trim();
     let later = fields.partition_point(|field| field.span.start < span.start);
     let follows_rules = fields[..later].last().is_some_and(|it| names_tool_rule(&it.name));

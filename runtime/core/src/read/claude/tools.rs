@@ -1,11 +1,11 @@
 //! Tool rules, such as `Bash(gh issue view *)`. A rule that is misread can grant too much.
 
-use super::yaml::{Field, scalar};
+use super::field::{YamlField, scalar};
 use crate::json::Json;
 use crate::read::report::{Report, brief};
 use crate::spec::ToolRule;
 
-pub(super) fn read(field: &Field<'_>, report: &mut Report<'_>) -> Vec<ToolRule> {
+pub(super) fn read(field: &YamlField<'_>, report: &mut Report<'_>) -> Vec<ToolRule> {
     // YAML takes the `#` in `Bash(gh issue view #*)` for a comment, and that cuts the rule short.
     let from_yaml = field.value.as_ref().map(|value| split(&flatten(value)));
     let rules = from_yaml.and_then(Result::ok).map_or_else(|| from_lines(field), Ok);
@@ -32,7 +32,7 @@ fn flatten(value: &Json) -> String {
     }
 }
 
-fn from_lines(field: &Field<'_>) -> Result<Vec<ToolRule>, String> {
+fn from_lines(field: &YamlField<'_>) -> Result<Vec<ToolRule>, String> {
     let text = field
         .lines()
         .map(|line| line.strip_prefix("- ").unwrap_or(line))

@@ -2,116 +2,20 @@
 
 use std::collections::HashMap;
 
+use super::field::YamlField;
 use super::stray;
-use crate::Text;
 use crate::json::{Json, OVER_BUDGET};
 use crate::read::Lint;
 use crate::read::frontmatter::{Parts, is_filler, looks_like_fence, yaml_key};
 use crate::read::report::{Report, Span, brief};
 use crate::read::text::{MOST_BYTES, is_invisible, lines};
 
-/// A top-level key with its value.
-pub(super) struct Field<'a> {
-    pub name: String,
-    /// `None` if it is not valid YAML.
-    pub value: Option<Json>,
-    pub key: Span,
-    /// All of its lines.
-    pub span: Span,
-    /// All that follows its colon.
-    source: &'a str,
-}
-
-impl Field<'_> {
-    /// The lines of the value as they are written, without their indents and comments.
-    pub fn lines(&self) -> impl Iterator<Item = &str> {
-        let later = self.source.lines().skip(1).filter(|line| !is_filler(line));
-        let lines = self.source.lines().take(1).chain(later);
-        lines.map(|line| without_comment(line).trim()).filter(|line| !line.is_empty())
-    }
-
-    /// The value as one text, if it is not blank. Only YAML's quotes and block strings are taken
-    /// for syntax, so `[issue]` is no list, `a: b` no table, and `#12` no comment.
-    pub fn text(&self) -> Option<Text> {
-        let text = match (&self.value, self.lines().next()?) {
-            (Some(Json::String(text)), first)
-                if first.starts_with(['"', '\'', '|', '>', '*', '&']) =>
-            {
-                text.clone()
-            }
-            (_, "~" | "null") => return None,
-            _ => {
-                let items = self.lines().map(|line| line.strip_prefix("- ").map_or(line, unquoted));
-                unquoted(&items.collect::<Vec<_>>().join(" ")).to_owned()
-            }
-        };
-        Some(text.trim()).filter(|text| !text.is_empty()).map(Text::from)
-    }
-
-    /// The value as data, or else as text.
-    pub fn data(&self) -> Json {
-        self.value.clone().unwrap_or_else(|| self.text().as_ref().into())
-    }
-
-    /// Whether a bracket or a quote carries the value on into a line that is not indented.
-    fn is_open(&self) -> bool {
-        let source = self.source.trim();
-        [('[', ']'), ('{', '}'), ('"', '"'), ('\'', '\'')].into_iter().any(|(open, close)| {
-            source.strip_prefix(open).is_some_and(|rest| !rest.ends_with(close))
-        })
-    }
-
-    /// Whether all that keeps it from being YAML is the text on its lines, and not their structure.
-    fn is_repairable(&self) -> bool {
-        let opens_nothing = |line: &str| !line.ends_with(['[', '{']);
-        let starts_on_its_own_line = self.source.lines().next().is_some_and(is_filler);
-        !starts_on_its_own_line || self.lines().last().is_some_and(opens_nothing)
-    }
-}
-
-pub(super) fn scalar(json: &Json) -> Option<String> {
-    match json {
-        Json::String(text) => Some(text.clone()),
-        Json::Bool(_) | Json::Number(_) => Some(json.to_string()),
-        _ => None,
-    }
-}
-
-/// A comment is a `#` between spaces, outside brackets and quotes.
-fn without_comment(line: &str) -> &str {
-    let (mut depth, mut is_quoted) = (0_usize, false);
-    for (at, c) in line.char_indices() {
-        match c {
-            '"' => is_quoted = !is_quoted,
-            '(' | '[' | '<' => depth += 1,
-            ')' | ']' | '>' => depth = depth.saturating_sub(1),
-            ' ' | '\t' if depth == 0 && !is_quoted && line[at + 1..].starts_with("# ") => {
-                return &line[..at];
-            }
-            _ => {}
-        }
-    }
-    line
-}
-
-/// Without the quotes around all of it, which a bad escape or an inner quote kept YAML from taking.
-fn unquoted(text: &str) -> &str {
-    // In `"a" or "b"`, the first inner quote ends a word; in `"say "a""`, it starts one.
-    let encloses = |inside: &&str, quote| {
-        inside.split_once(quote).is_none_or(|(before, _)| before.ends_with(' '))
-    };
-    let inside = |quote| {
-        text.strip_prefix(quote)?.strip_suffix(quote).filter(|inside| encloses(inside, quote))
-    };
-    inside('"').or(inside('\'')).unwrap_or(text)
-}
-
 /// The fields in the order of the file, repeated keys too.
 pub(super) fn read<'a>(
     parts: &Parts,
     tell_of_repairs: bool,
     report: &mut Report<'a>,
-) -> Vec<Field<'a>> {
+) -> Vec<YamlField<'a>> {
     const BUDGET: usize = 4 * MOST_BYTES as usize;
     let (text, span) = (report.text, parts.frontmatter.clone());
     let (mut fields, strays) = outline(text, span.clone());
@@ -124,7 +28,7 @@ pub(super) fn read<'a>(
                 let name = name.trim_start_matches(is_invisible).to_owned();
                 let (key, span, source) =
                     places.get(&*name).copied().unwrap_or((&span, &span, "\"\""));
-                Field { value: Some(value), key: key.clone(), span: span.clone(), source, name }
+                YamlField { value: Some(value), key: key.clone(), span: span.clone(), source, name }
             };
             return entries.into_iter().map(place).collect();
         }
@@ -159,8 +63,8 @@ pub(super) fn read<'a>(
 }
 
 /// The top-level keys by the look of their lines, and the lines that belong to none.
-fn outline(text: &str, span: Span) -> (Vec<Field<'_>>, Vec<Span>) {
-    let (mut fields, mut strays) = (Vec::<Field<'_>>::new(), Vec::<Span>::new());
+fn outline(text: &str, span: Span) -> (Vec<YamlField<'_>>, Vec<Span>) {
+    let (mut fields, mut strays) = (Vec::<YamlField<'_>>::new(), Vec::<Span>::new());
     let (mut top_level, mut source_start) = (None, 0);
     for (span, line) in lines(text, span).filter(|(_, line)| !is_filler(line)) {
         let indent = line.len() - line.trim_start().len();
@@ -168,13 +72,14 @@ fn outline(text: &str, span: Span) -> (Vec<Field<'_>>, Vec<Span>) {
         let line = line[indent..].trim_start_matches(is_invisible);
         let is_item = line.starts_with('-') && !line.starts_with("---");
         let is_bent_fence = indent < 2 && looks_like_fence(line);
-        let follows = |field: &Field<'_>| strays.last().is_none_or(|it| it.end < field.span.start);
+        let follows =
+            |field: &YamlField<'_>| strays.last().is_none_or(|it| it.end < field.span.start);
         match (yaml_key(line).filter(|_| is_top_level), fields.last_mut()) {
             (Some((key, source)), _) => {
                 let name = key.trim_matches(['"', '\'']).to_owned();
                 let key = span.end - line.len()..span.end - line.len() + key.len();
                 source_start = span.end - source.len();
-                fields.push(Field { name, value: None, key, span, source });
+                fields.push(YamlField { name, value: None, key, span, source });
             }
             (None, _) if is_bent_fence => strays.push(span),
             (None, Some(field))

@@ -13,10 +13,10 @@ pub(super) use generation::GenerationTable;
 pub(super) use literals::check_extra;
 pub(super) use model::{ModelFile, check_model_name};
 
+use super::paths::{has_extension, is_hidden, shown};
 use super::report::{Report, brief};
 use super::secrets::masked;
 use super::table::{self, At, FromToml};
-use super::walk::{has_extension, is_hidden, shown};
 use super::{Diagnostic, Lint, Options, Reader};
 use crate::spec::CommandSet;
 use crate::{List, Text};

@@ -8,7 +8,7 @@ use super::Parts;
 use super::line::{is_code_fence, is_fence, is_filler, looks_like_fence, names_tool_rule};
 use super::line::{toml_key, yaml_key};
 use crate::json::Json;
-use crate::read::claude::Key;
+use crate::read::claude_key::Key;
 use crate::read::code::{Code, Context};
 use crate::read::report::{Report, Span};
 use crate::read::text::{is_invisible, lines};

@@ -1,7 +1,7 @@
 //! Tells frontmatter from a section of the prompt between two horizontal rules.
 
 use super::line::{is_filler, is_toml_line, names_tool_rule, yaml_key};
-use crate::read::claude::Key;
+use crate::read::claude_key::Key;
 use crate::read::text::is_invisible;
 use crate::spec::Keyword;
 

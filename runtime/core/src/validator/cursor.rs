@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::values::{has_type, located, shown, step};
 
 #[derive(Clone)]
-pub(super) struct Place<'a> {
+pub(super) struct Cursor<'a> {
     pub value: &'a Value,
     pub pointer: String,
     pub draft: Draft,
@@ -15,7 +15,7 @@ pub(super) struct Place<'a> {
     pub resource: String,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Cursor<'a> {
     pub fn child(&self, key: &str, value: &'a Value) -> Self {
         let pointer = format!("{}{}", self.pointer, step(key));
         Self { value, pointer, draft: self.draft, resource: self.resource.clone() }

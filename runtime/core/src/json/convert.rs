@@ -1,0 +1,49 @@
+//! Rust values as [`Json`].
+
+use serde_json::Number;
+
+use super::Json;
+
+macro_rules! json_from {
+    ($($from:ty => |$value:ident| $json:expr;)*) => {$(
+        impl From<$from> for Json {
+            fn from($value: $from) -> Self {
+                $json
+            }
+        }
+    )*};
+}
+
+json_from! {
+    bool => |on| Self::Bool(on);
+    i64 => |number| Self::Number(number.into());
+    u64 => |number| Self::Number(number.into());
+    f64 => |number| Number::from_f64(number).map_or(Self::Null, Self::Number);
+    &str => |text| Self::String(text.to_owned());
+    String => |text| Self::String(text);
+    &crate::Text => |text| Self::String(text.to_string());
+}
+
+impl<T: Into<Self>> From<Option<T>> for Json {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, T::into)
+    }
+}
+
+impl<T: Into<Self>> FromIterator<T> for Json {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::Array(items.into_iter().map(T::into).collect())
+    }
+}
+
+impl From<&crate::Value> for Json {
+    fn from(value: &crate::Value) -> Self {
+        match value {
+            crate::Value::Absent => Self::Null,
+            crate::Value::Text(text) => text.into(),
+            crate::Value::Integer(number) => (*number).into(),
+            crate::Value::Switch(on) => (*on).into(),
+            crate::Value::List(items) => items.iter().collect(),
+        }
+    }
+}

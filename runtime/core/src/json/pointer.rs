@@ -1,0 +1,28 @@
+//! JSON pointers, such as `/items/0`.
+
+use super::Json;
+
+impl Json {
+    /// The value that a JSON pointer leads to.
+    pub fn pointer(&self, pointer: &str) -> Option<&Self> {
+        pointer_tokens(pointer).try_fold(self, |json, token| match json {
+            Self::Array(items) => items.get(array_index(&token)?),
+            object => object.get(&token),
+        })
+    }
+}
+
+/// A part of a `$ref` without its `%` escapes.
+pub fn unescape_reference(text: &str) -> String {
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// The unescaped steps of a JSON pointer.
+pub fn pointer_tokens(pointer: &str) -> impl Iterator<Item = String> {
+    pointer.split('/').skip(1).map(|token| token.replace("~1", "/").replace("~0", "~"))
+}
+
+/// The index that a step of a JSON pointer spells.
+pub fn array_index(token: &str) -> Option<usize> {
+    token.parse().ok().filter(|index: &usize| index.to_string() == token)
+}

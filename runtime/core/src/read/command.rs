@@ -1,0 +1,55 @@
+//! Reads one command, in either dialect.
+
+use super::paths::shown;
+use super::report::Report;
+use super::text::unix_lines;
+use super::{Entry, Lint, Reader, claude, frontmatter, toml_command};
+use crate::spec::{RESERVED_NAMES, Spec};
+
+impl Reader<'_> {
+    /// The command in a file. `Err` has what could be made of a broken one.
+    pub fn command(&mut self, entry: &Entry) -> Result<Spec, Box<Spec>> {
+        match self.read_found(&entry.path) {
+            Some(text) => self.command_from_text(&entry.name, &shown(&entry.path), text),
+            None => Err(Box::new(Spec { name: entry.name.as_str().into(), ..Spec::EMPTY })),
+        }
+    }
+
+    /// The command in `text`, whose problems are reported under `path`.
+    pub fn command_from_text(
+        &mut self,
+        name: &str,
+        path: &str,
+        text: String,
+    ) -> Result<Spec, Box<Spec>> {
+        let text = unix_lines(text);
+        let mut report = Report::new(path, &text).with_policy(self.options, self.is_catalog());
+        let mut spec = match frontmatter::split(&mut report) {
+            Some(parts) => {
+                if !self.is_catalog() {
+                    check_reserved(name, parts.is_toml, &mut report);
+                }
+                let read = if parts.is_toml { toml_command::read } else { claude::read };
+                read(self, &parts, &mut report)
+            }
+            None => Spec::EMPTY,
+        };
+        spec.name = name.into();
+        let is_broken = report.errors() > 0;
+        self.diagnostics.extend(report.finish(self.options));
+        if is_broken { Err(Box::new(spec)) } else { Ok(spec) }
+    }
+}
+
+fn check_reserved(name: &str, is_toml: bool, report: &mut Report<'_>) {
+    let Some(first) = name.split('/').next().filter(|it| RESERVED_NAMES.contains(it)) else {
+        return;
+    };
+    let message = format!("the command line keeps the name `{first}` for a built-in");
+    if is_toml {
+        report.error(0..0, message).help("rename it, or move it into a folder");
+    } else {
+        let help = format!("call this command as `/{}` there", name.replace('/', ":"));
+        report.warn(Lint::ShadowedName, 0..0, message).help(help);
+    }
+}

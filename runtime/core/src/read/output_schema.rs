@@ -1,0 +1,70 @@
+//! Reads and checks the schema that `[output]` names.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::Reader;
+use super::cache::JsonFile;
+use super::included::{SCHEMA, blame};
+use super::paths::normal_path;
+use super::report::{Report, Span};
+use super::schema::Schema;
+use super::table::At;
+use crate::json::{Json, minify, pointer_tokens};
+
+/// The validator follows a chain of references by recursion.
+const MOST_REFERENCES: usize = 1000;
+
+impl Reader<'_> {
+    pub(super) fn output_schema(
+        &mut self,
+        name: &At<String>,
+        report: &mut Report<'_>,
+    ) -> Option<Rc<Schema>> {
+        let path = normal_path(&self.scope_root().join(SCHEMA.path(name)));
+        if !self.cache.schemas.contains_key(&path) {
+            let file = self.json_file(&path, name, report)?;
+            if cfg!(not(feature = "schema")) {
+                report
+                    .error(name.key.clone(), "`[output] schema` needs the feature `schema`")
+                    .help("add it to the features of `include-commands` in Cargo.toml");
+                return None;
+            }
+            let bundled = self.bundle(&path, name, report);
+            let schema = bundled.and_then(|json| self.check_schema(&path, &file, json));
+            self.cache.schemas.insert(path.clone(), schema);
+        }
+        blame(self.cache.schemas[&path].clone(), report)
+    }
+
+    /// `json` is the bundle of `file`.
+    fn check_schema(&mut self, path: &Path, file: &JsonFile, json: Json) -> Option<Rc<Schema>> {
+        let text = if json == file.json { minify(&file.text) } else { json.to_string() };
+        let invalid = if text.matches("\"$ref\"").count() > MOST_REFERENCES {
+            Some(format!("it has more than {MOST_REFERENCES} references"))
+        } else {
+            self.validators.compile(&text).err()
+        };
+        self.in_file(path, &file.text, |inner| {
+            if let Some(why) = invalid {
+                let message = format!("this is not a valid JSON Schema: {why}");
+                inner.error(locate(inner.text, &why), message);
+            }
+            Some(Rc::new(Schema { text: text.into(), json }))
+        })
+    }
+}
+
+/// The key that a message of the form `at /a/b: …` is about, found by following its keys.
+fn locate(text: &str, message: &str) -> Span {
+    let pointer = message.strip_prefix("at ").and_then(|rest| rest.split(": ").next());
+    let mut found = 0..0;
+    for token in pointer_tokens(pointer.unwrap_or_default()) {
+        let key = format!("\"{token}\"");
+        if let Some(offset) = text[found.end..].find(&key) {
+            let start = found.end + offset;
+            found = start..start + key.len();
+        }
+    }
+    found
+}

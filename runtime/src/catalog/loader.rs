@@ -1,0 +1,114 @@
+//! Reads the sources of a catalog in turn. The first command with a name keeps it.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use include_commands_core::Shared;
+use include_commands_core::read::{Diagnostic, Options, Reach, Reader};
+use include_commands_core::spec::Spec;
+
+use super::Source;
+
+pub(super) struct Loader<'a> {
+    pub commands: BTreeMap<String, (Shared<Spec>, Source)>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// A project can be the home itself.
+    seen: HashSet<PathBuf>,
+    /// The names that an administrator has taken. A broken file must not free one for a project.
+    managed: HashSet<String>,
+    options: &'a Options,
+    reach: Reach,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(options: &'a Options, reach: Reach) -> Self {
+        Self {
+            commands: BTreeMap::new(),
+            diagnostics: Vec::new(),
+            seen: HashSet::new(),
+            managed: HashSet::new(),
+            options,
+            reach,
+        }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        let name = name.replace('/', ":");
+        self.commands.contains_key(&name) || self.managed.contains(&name)
+    }
+
+    /// A recording cannot be typed, so `binary` commands are left out.
+    fn add(&mut self, spec: Shared<Spec>, source: Source) {
+        if !spec.input.is_binary() && !self.has(&spec.name) {
+            self.commands.insert(spec.slash_name(), (spec, source));
+        }
+    }
+
+    pub fn compiled(&mut self, commands: &[Shared<Spec>]) {
+        for spec in commands {
+            self.add(spec.clone(), Source::Code);
+        }
+    }
+
+    pub fn template(&mut self, name: &str, text: &str) {
+        let name = name.trim_start_matches('/');
+        // The host wrote it, so it may read what it likes.
+        let reach = Reach { env: true, outside_files: true };
+        let mut reader =
+            Reader::new(Path::new(""), Path::new("commands"), self.options, Some(reach));
+        self.read(&mut reader, name, name, Source::Code, |reader| {
+            reader.command_from_text(name, name, text.to_owned())
+        });
+        self.diagnostics.append(&mut reader.diagnostics);
+    }
+
+    pub fn folder(&mut self, folder: &Path, source: fn(PathBuf) -> Source) {
+        // Few of the usual folders exist. Any other failure is reported by the walk.
+        let is_absent =
+            matches!(folder.try_exists(), Ok(false)) || folder.parent().is_some_and(Path::is_file);
+        if is_absent
+            || !self.seen.insert(folder.canonicalize().unwrap_or_else(|_| folder.to_owned()))
+        {
+            return;
+        }
+        let mut reader = Reader::new(Path::new(""), folder, self.options, Some(self.reach));
+        for entry in reader.walk() {
+            let path = entry.path.display().to_string();
+            self.read(&mut reader, &entry.name, &path, source(entry.path.clone()), |reader| {
+                reader.command(&entry)
+            });
+        }
+        self.diagnostics.append(&mut reader.diagnostics);
+    }
+
+    fn read(
+        &mut self,
+        reader: &mut Reader<'_>,
+        name: &str,
+        path: &str,
+        source: Source,
+        read: impl FnOnce(&mut Reader<'_>) -> Result<Spec, Box<Spec>>,
+    ) {
+        if self.has(name) {
+            return;
+        }
+        if name.is_empty() || name.contains(char::is_whitespace) {
+            let message = "this command cannot be typed, since white space ends a name";
+            return reader
+                .diagnostics
+                .push(Diagnostic::error(path, message).with_help("rename it".to_owned()));
+        }
+        let (before, is_managed) = (reader.diagnostics.len(), matches!(source, Source::Managed(_)));
+        let read = read(reader);
+        match (read, reader.diagnostics[before..].iter().any(Diagnostic::is_error)) {
+            (Ok(spec), false) => self.add(Shared::new(spec), source),
+            (Err(_), false) => reader
+                .diagnostics
+                .push(Diagnostic::error(path, "a partial or schema of this command has an error")),
+            (_, true) => {}
+        }
+        if is_managed {
+            self.managed.insert(name.replace('/', ":"));
+        }
+    }
+}

@@ -17,6 +17,7 @@
 //! | `mcp` (default) | The built-in `mcp serve` |
 //! | `client` | The blocking `Client`. `cli` turns it on |
 //! | `async` | `AsyncClient`, on tokio |
+//! | `tracing` | A span for each call |
 //! | `catalog` | `Catalog`, which expands `/name …` |
 
 #[cfg(feature = "catalog")]
@@ -24,8 +25,23 @@ pub mod catalog;
 #[cfg(feature = "cli")]
 mod cli;
 mod macros;
-#[cfg(any(feature = "client", feature = "async"))]
-mod send;
+
+#[cfg(feature = "_send")]
+mod backend;
+#[cfg(feature = "_send")]
+mod call;
+#[cfg(feature = "_send")]
+mod client;
+#[cfg(feature = "_send")]
+mod error;
+#[cfg(feature = "_send")]
+mod routing;
+#[cfg(feature = "_send")]
+mod transport;
+#[cfg(feature = "_send")]
+mod usage;
+#[cfg(feature = "_send")]
+mod wire;
 
 #[doc(hidden)]
 #[path = "private.rs"]
@@ -33,7 +49,7 @@ pub mod __private;
 
 #[doc(inline)]
 pub use include_commands_core::{
-    Bounded, EnvError, InvalidValue, Message, Prompt, Rendered, Upload,
+    Bounded, Document, EnvError, Image, InvalidValue, Message, Prompt, Rendered, Upload,
     spec::{CommandSet, Role, Spec},
     typed::{Command, CommandEnum},
 };
@@ -44,14 +60,27 @@ pub use catalog::{Catalog, Trust};
 #[cfg(feature = "cli")]
 pub use cli::{Cli, Invocation};
 #[cfg(feature = "async")]
-pub use send::AsyncClient;
+pub use client::AsyncClient;
 #[cfg(feature = "client")]
-pub use send::Client;
-#[cfg(any(feature = "client", feature = "async"))]
+pub use client::Client;
+#[cfg(feature = "_send")]
 pub use {
-    include_commands_core::contract::ContractError,
-    send::{Answer, Backend, BackendError, BackendErrorKind, Error, Finish, Reply, Request, Usage},
+    backend::{Answer, Backend, ChatMessage, Finish, Layer, Part, Request},
+    call::{Event, Reply},
+    error::{BackendError, BackendErrorKind, ContractError, Error},
+    include_commands_core::contract::ContractErrorKind,
+    usage::Usage,
 };
+
+/// The most that an input or an answer can have.
+#[cfg(feature = "_send")]
+const MOST_BYTES: usize = 64 << 20;
+
+/// A panic on another thread leaves none of our state half changed, so poison is ignored.
+#[cfg(feature = "_send")]
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
 
 /// An answer, or a part of one, that has no better type.
 #[cfg(any(feature = "schema", feature = "client", feature = "async"))]

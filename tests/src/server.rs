@@ -42,6 +42,8 @@ impl Received {
 pub enum Response {
     /// A status, more header lines, and a body.
     Whole(u16, String, String),
+    /// Status 200, with this content encoding and body.
+    Encoded(&'static str, Vec<u8>),
     /// An event stream, with each part as a chunk of its own, which then ends.
     Stream(Vec<Vec<u8>>),
     /// These bytes, and then the connection is closed.
@@ -74,6 +76,30 @@ impl Response {
             200,
             json!({ "model": "m-1", "choices": [choice], "usage": { "prompt_tokens": 7, "completion_tokens": 3 } }),
         )
+    }
+
+    /// A whole answer in the format of the endpoint that `request` went to.
+    pub fn to(request: &Received, text: &str) -> Self {
+        let usage = json!({ "input_tokens": 7, "output_tokens": 3 });
+        let answer = match request.line.rsplit('/').next() {
+            Some("messages") => json!({
+                "model": "m-1", "content": [{ "type": "text", "text": text }], "stop_reason": "end_turn", "usage": usage,
+            }),
+            Some("responses") => json!({
+                "model": "m-1", "status": "completed", "usage": usage,
+                "output": [{ "type": "message", "content": [{ "type": "output_text", "text": text }] }],
+            }),
+            Some("chat") => json!({
+                "model": "m-1", "message": { "content": text }, "done": true, "prompt_eval_count": 7, "eval_count": 3,
+            }),
+            _ => return Self::chat(text),
+        };
+        Self::status(200, answer)
+    }
+
+    /// A stream of these events.
+    pub fn events(events: &[Value]) -> Self {
+        Self::Stream(events.iter().map(|event| format!("data: {event}\n\n").into()).collect())
     }
 
     /// One event of a streamed chat completion.
@@ -128,7 +154,12 @@ impl Server {
 
     /// Answers with the last message.
     pub fn echo() -> Self {
-        Self::new(|request| Response::chat(&request.text()))
+        Self::new(|request| Response::to(request, &request.text()))
+    }
+
+    /// Always answers with `text`.
+    pub fn saying(text: &'static str) -> Self {
+        Self::new(move |request| Response::to(request, text))
     }
 
     /// As [`Self::new`], over TLS if there is a `tls`.
@@ -238,6 +269,11 @@ fn serve(
                     )
                     .as_bytes(),
                 )?;
+            }
+            Response::Encoded(encoding, body) => {
+                let length = body.len();
+                send(format!("HTTP/1.1 200 OK\r\ncontent-encoding: {encoding}\r\ncontent-length: {length}\r\n\r\n").as_bytes())?;
+                body.chunks(length.div_ceil(5)).try_for_each(&mut send)?;
             }
             Response::Stream(parts) => {
                 send(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n")?;

@@ -1,7 +1,9 @@
 //! What lets one test go through both clients.
 
-use include_commands::{AsyncClient, Client, CommandSet, Error, Prompt, Reply};
-use include_commands_tests::Folder;
+use include_commands::{
+    AsyncClient, BackendErrorKind, Client, CommandSet, ContractErrorKind, Error, Prompt, Reply,
+};
+use include_commands_tests::{Folder, Response, Server};
 use serde::de::DeserializeOwned;
 
 use crate::fixture::Translate;
@@ -40,6 +42,52 @@ pub fn openai(url: &str) -> String {
 
 pub fn anthropic(url: &str) -> String {
     format!("type = 'anthropic'\nbase_url = '{url}'\n")
+}
+
+pub fn ollama(url: &str) -> String {
+    format!("type = 'ollama'\nbase_url = '{url}'\n")
+}
+
+pub fn responses(url: &str) -> String {
+    format!("type = 'openai-responses'\nbase_url = '{url}'\n")
+}
+
+/// The file of a backend at this address.
+pub type BackendFile = fn(&str) -> String;
+
+pub fn busy(status: u16, header: &str) -> Response {
+    Response::Whole(status, format!("{header}\r\n"), "busy".into())
+}
+
+#[track_caller]
+pub fn assert_fails(result: Result<Reply<String>, Error>, kind: BackendErrorKind, words: &str) {
+    let Err(Error::Backend(error)) = result else { panic!("not a backend error: {result:?}") };
+    assert!(error.kind == kind && error.message.contains(words), "{error:?}");
+}
+
+/// How the contract was broken.
+#[track_caller]
+pub fn broken<T: std::fmt::Debug>(result: Result<Reply<T>, Error>) -> ContractErrorKind {
+    let Err(Error::Contract(error)) = result else { panic!("not a contract error: {result:?}") };
+    error.kind
+}
+
+/// Gives each client's result for these responses to `check`, with the number of requests.
+pub fn each(responses: &[Response], check: impl Fn(Result<Reply<String>, Error>, usize)) {
+    each_of(openai, "", responses, |result, server| check(result, server.requests()));
+}
+
+/// The same for any backend and model keys, with the server.
+pub fn each_of(
+    backend: BackendFile,
+    model: &str,
+    responses: &[Response],
+    check: impl Fn(Result<Reply<String>, Error>, &Server),
+) {
+    for driver in BOTH {
+        let server = Server::answering(responses);
+        check(driver.send(&set(&backend(&server.url), model, ""), &prompt()), &server);
+    }
 }
 
 pub fn prompt() -> Prompt {

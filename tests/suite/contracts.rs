@@ -1,6 +1,6 @@
 //! `[output]`, and typed answers.
 
-use include_commands::{AsyncClient, Client, ContractError, Error, Request};
+use include_commands::{AsyncClient, Client, ContractError, ContractErrorKind, Error, Request};
 use include_commands_tests::{Folder, Program, Ran, Response, Server};
 
 use crate::clients::runtime;
@@ -38,7 +38,7 @@ fn a_schema_is_the_type_of_the_answer() {
 
 #[test]
 fn every_violation_is_listed() {
-    let Err(Error::Contract(ContractError::Schema(violations))) =
+    let Err(Error::Contract(ContractError { kind: ContractErrorKind::Schema(violations), .. })) =
         classify(r#"{"category": "x", "votes": -1, "author": {}}"#)
     else {
         panic!()

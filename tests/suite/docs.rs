@@ -16,11 +16,10 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 
 fn model() -> Server {
     Server::new(|request| match request.json() {
-        json if json["stream"] == true => Response::deltas(&["Bon", "jour"]),
-        json if json["response_format"].is_object() => {
-            Response::chat(r#"{"category": "bug", "urgent": true, "summary": "A crash"}"#)
+        json if json["response_format"].is_object() || json["format"].is_object() => {
+            Response::to(request, r#"{"category": "bug", "urgent": true, "summary": "A crash"}"#)
         }
-        _ => Response::chat("Bonjour"),
+        _ => Response::to(request, "Bonjour"),
     })
 }
 
@@ -105,7 +104,12 @@ fn every_link_leads_somewhere() {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             let is_heading = |line: &str| {
-                line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-") == anchor
+                line.trim_start_matches('#')
+                    .trim()
+                    .to_lowercase()
+                    .replace(',', "")
+                    .replace(' ', "-")
+                    == anchor
             };
             let has_anchor = || std::fs::read_to_string(&target).unwrap().lines().any(is_heading);
             assert!(

@@ -2,32 +2,17 @@
 
 use std::time::Duration;
 
-use include_commands::{AsyncClient, BackendErrorKind as Kind, ContractError, Error, Reply, Usage};
+use include_commands::{AsyncClient, BackendErrorKind as Kind, ContractErrorKind, Error};
 use include_commands_tests::{Folder, Program, Response, Server, closed_port, wait_until};
 use serde_json::json;
 
-use crate::clients::{BOTH, KEY, anthropic, openai, prompt, runtime, set};
-
-fn busy(status: u16, header: &str) -> Response {
-    Response::Whole(status, format!("{header}\r\n"), "busy".into())
-}
-
-#[track_caller]
-fn assert_fails(result: Result<Reply<String>, Error>, kind: Kind, words: &str) {
-    let Err(Error::Backend(error)) = result else { panic!("not a backend error: {result:?}") };
-    assert!(error.kind == kind && error.message.contains(words), "{error:?}");
-}
-
-/// Gives each client's result for these responses to `check`, with the number of requests.
-fn each(responses: &[Response], check: impl Fn(Result<Reply<String>, Error>, usize)) {
-    for driver in BOTH {
-        let server = Server::answering(responses);
-        check(driver.send(&set(&openai(&server.url), "", ""), &prompt()), server.requests());
-    }
-}
+use crate::clients::{
+    BOTH, BackendFile, KEY, anthropic, assert_fails, broken, busy, each, ollama, openai, prompt,
+    responses, runtime, set,
+};
 
 #[test]
-fn a_passing_fault_is_tried_twice_more() {
+fn a_transient_error_is_tried_twice_more() {
     for status in [408, 409, 429, 500, 529] {
         let fault = busy(status, "retry-after-ms: 1");
         each(&[fault.clone(), fault.clone(), Response::chat("ok")], |result, requests| {
@@ -106,29 +91,33 @@ fn a_lasting_fault_is_not_tried_again() {
 fn a_refusal_a_filter_and_a_cut_off_or_empty_answer_break_the_contract() {
     let refusal = json!({ "choices": [{ "message": { "content": null, "refusal": "I cannot" }, "finish_reason": "stop" }] });
     let cases = [
-        (Response::status(200, refusal), ContractError::Refused("I cannot".into())),
-        (Response::finished("par", "content_filter"), ContractError::Filtered),
-        (Response::finished("par", "SAFETY"), ContractError::Filtered),
+        (Response::status(200, refusal), ContractErrorKind::Refused("I cannot".into())),
+        (Response::finished("par", "content_filter"), ContractErrorKind::Filtered),
+        (Response::finished("par", "SAFETY"), ContractErrorKind::Filtered),
         (
             Response::status(200, json!({ "choices": [{ "finish_reason": "content_filter" }] })),
-            ContractError::Filtered,
+            ContractErrorKind::Filtered,
         ),
-        (Response::finished("par", "length"), ContractError::Truncated),
-        (Response::finished("", "tool_calls"), ContractError::Unfinished("tool_calls".into())),
-        (Response::chat(" <think>only</think>\n"), ContractError::Empty),
+        (Response::finished("par", "length"), ContractErrorKind::Truncated),
+        (Response::finished("", "tool_calls"), ContractErrorKind::Unfinished("tool_calls".into())),
+        (Response::chat(" \n"), ContractErrorKind::Empty),
+        (
+            Response::chat(" <think>only</think>\n"),
+            ContractErrorKind::OnlyReasoning { truncated: false },
+        ),
     ];
     for (response, expected) in cases {
         each(&[response], |result, requests| {
-            assert_eq!((result, requests), (Err(expected.clone().into()), 1))
+            assert_eq!((broken(result), requests), (expected.clone(), 1))
         });
     }
     let reasons = [
-        ("max_tokens", ContractError::Truncated),
-        ("model_context_window_exceeded", ContractError::Truncated),
-        ("refusal", ContractError::Refused(String::new())),
+        ("max_tokens", ContractErrorKind::Truncated),
+        ("model_context_window_exceeded", ContractErrorKind::Truncated),
+        ("refusal", ContractErrorKind::Refused(String::new())),
         (
             "schema_enforcement_failed",
-            ContractError::Unfinished("schema_enforcement_failed".into()),
+            ContractErrorKind::Unfinished("schema_enforcement_failed".into()),
         ),
     ];
     for (reason, expected) in reasons {
@@ -138,8 +127,8 @@ fn a_refusal_a_filter_and_a_cut_off_or_empty_answer_break_the_contract() {
         )]);
         BOTH.iter().for_each(|driver| {
             assert_eq!(
-                driver.send(&set(&anthropic(&server.url), "", ""), &prompt()),
-                Err(expected.clone().into())
+                broken(driver.send(&set(&anthropic(&server.url), "", ""), &prompt())),
+                expected
             )
         });
     }
@@ -196,8 +185,12 @@ fn a_server_that_hangs_times_out() {
 
 const OPENAI_STREAM: &str = include_str!("../fixture/streams/openai.txt");
 const ANTHROPIC_STREAM: &str = include_str!("../fixture/streams/anthropic.txt");
-type Backend = fn(&str) -> String;
-const STREAMS: [(&str, Backend); 2] = [(OPENAI_STREAM, openai), (ANTHROPIC_STREAM, anthropic)];
+const STREAMS: [(&str, BackendFile); 4] = [
+    (OPENAI_STREAM, openai),
+    (ANTHROPIC_STREAM, anthropic),
+    (include_str!("../fixture/streams/responses.txt"), responses),
+    (include_str!("../fixture/streams/ollama.txt"), ollama),
+];
 
 #[test]
 fn a_stream_is_read_alike_wherever_it_is_cut() {
@@ -218,7 +211,7 @@ fn a_stream_is_read_alike_wherever_it_is_cut() {
                 (&*parts.concat(), &*reply.output, &*reply.model),
                 ("Café 東京", "Café 東京", "m-1")
             );
-            assert_eq!(reply.usage, Some(Usage { input_tokens: 7, output_tokens: 3 }));
+            assert_eq!(reply.usage.map(|it| (it.input_tokens, it.output_tokens)), Some((7, 3)));
         }
     }
 }
@@ -226,7 +219,10 @@ fn a_stream_is_read_alike_wherever_it_is_cut() {
 #[test]
 fn a_stream_that_ends_anywhere_before_its_finish_reason_is_an_error() {
     for (stream, backend) in STREAMS {
-        let reason = stream.find("\"stop\"").or(stream.find("\"end_turn\"")).unwrap();
+        let reason = ["\"stop\"", "\"end_turn\"", "\"completed\""]
+            .iter()
+            .find_map(|it| stream.find(it))
+            .unwrap();
         let whole = reason + stream[reason..].find('\n').unwrap();
         let server = Server::new(move |request| {
             Response::Stream(vec![stream.as_bytes()[..request.number % stream.len()].into()])

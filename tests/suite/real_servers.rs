@@ -1,4 +1,4 @@
-//! Against llama.cpp and whisper.cpp. A small model knows the capital of France, and little else.
+//! Against llama.cpp, Ollama and whisper.cpp. A small model knows the capital of France, and little else.
 
 use include_commands_tests::{Folder, Program};
 
@@ -64,7 +64,7 @@ fn an_answer_that_a_schema_binds_is_read_into_its_type() {
 #[ignore = "needs TEST_AUDIO_URL"]
 fn a_recording_is_transcribed_from_a_file_and_from_a_pipe() {
     let quill = || {
-        Program::quill("transcribe --model openai/whisper-1")
+        Program::quill("transcribe --model openai/gpt-transcribe")
             .env("OPENAI_BASE_URL", var("TEST_AUDIO_URL"))
     };
     for ran in [
@@ -74,4 +74,61 @@ fn a_recording_is_transcribed_from_a_file_and_from_a_pipe() {
         assert!(ran.ok().to_lowercase().contains("this is a test"));
     }
     assert_eq!(quill().pipe("no recording").code, 3);
+}
+
+fn with_backend(backend: &str, command: &str) -> Folder {
+    Folder::new(&format!(
+        "== commands/ask.md\n---\n{command}\n---\n{{{{ input }}}}\n== backends/real.toml\n{backend}\n\
+         == schemas/city.json\n{}",
+        r#"{"type": "object", "properties": {"city": {"enum": ["Paris", "Rome"]}}, "required": ["city"], "additionalProperties": false}"#
+    ))
+}
+
+const QUESTION: &str = "What is the capital of France?";
+
+#[test]
+#[ignore = "needs TEST_CHAT_URL"]
+fn responses_answer_plain_and_streamed() {
+    let backend = crate::clients::responses(&var("TEST_CHAT_URL")) + "api_key_env = 'KEY'";
+    let ask = |command: &str, args: &str| {
+        let folder = with_backend(&backend, command);
+        Program::of(&folder, "ask --model real/smol")
+            .args(args)
+            .env("KEY", var("TEST_CHAT_KEY"))
+            .pipe(QUESTION)
+    };
+    let taught = "system = 'Be brief.'\nexamples = [{ user = 'Hi', assistant = 'Hello' }]\ngeneration.temperature = 0";
+    for args in ["-v info", "-v info --stream"] {
+        let ran = ask(taught, args);
+        assert!(ran.stderr.contains("tokens in") && ran.ok().contains("Paris"));
+    }
+    ask("generation.max_tokens = 1", "").fails(4, "cut off");
+}
+
+#[test]
+#[ignore = "needs TEST_OLLAMA_HOST"]
+fn ollama_answers_and_never_cuts_an_input() {
+    let ask = |command: &str, args: &str, input: &str| {
+        let folder = with_backend(
+            "type = 'program'\ncommand = ['unused']",
+            &format!("generation.temperature = 0\n{command}"),
+        );
+        let program = Program::of(&folder, "ask --model ollama/smol").args(args);
+        program.env("OLLAMA_HOST", var("TEST_OLLAMA_HOST")).pipe(input)
+    };
+    for args in ["-v info", "-v info --stream"] {
+        let ran = ask("", args, QUESTION);
+        assert!(ran.stderr.contains("tokens in") && ran.ok().contains("Paris"));
+    }
+    let typed = ask("output = { format = 'json', schema = 'city' }", "", QUESTION).json();
+    assert!(typed["city"].is_string());
+    let ran = ask("generation.effort = 'low'", "", QUESTION);
+    assert!(ran.stderr.contains("refuses `effort`") && ran.ok().contains("Paris"));
+
+    let long = format!("{}{QUESTION}", "Some words that fill the context. ".repeat(80));
+    for args in ["", "--stream"] {
+        ask("", args, &long).fails(3, "raise `context_length`");
+    }
+    let roomy = "generation.context_length = 1024\ngeneration.max_tokens = 4\noutput.allow_truncated = true";
+    ask(roomy, "", &long).ok();
 }

@@ -2,7 +2,7 @@
 
 use include_commands::{Client, Upload};
 use include_commands_tests::{Folder, Program, Response, Server};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::clients::{BOTH, KEY, anthropic, openai, set};
 use crate::fixture::{COMMANDS, Kinds, Migrate, Transcribe, Translate};
@@ -82,8 +82,8 @@ fn each_provider_has_its_variables_and_is_sent_only_its_own_key() {
             "/v1/chat/completions?v=1",
         ),
         ("openrouter", "OPENROUTER_BASE_URL", &server.url, "authorization", "/v1/chat/completions"),
-        ("ollama", "OLLAMA_HOST", &host, "authorization", "/v1/chat/completions"),
-        ("ollama", "OLLAMA_HOST", origin, "authorization", "/v1/chat/completions"),
+        ("ollama", "OLLAMA_HOST", &host, "authorization", "/api/chat"),
+        ("ollama", "OLLAMA_HOST", origin, "authorization", "/api/chat"),
         ("anthropic", "ANTHROPIC_BASE_URL", origin, "x-api-key", "/v1/messages"),
         ("anthropic", "ANTHROPIC_BASE_URL", &server.url, "x-api-key", "/v1/messages"),
     ];
@@ -101,15 +101,13 @@ fn each_provider_has_its_variables_and_is_sent_only_its_own_key() {
 }
 
 #[test]
-fn anthropic_gets_the_version_that_takes_the_settings_and_gives_only_text_blocks() {
+fn anthropic_gets_one_version_and_gives_only_text_blocks() {
     let blocks = json!([{ "type": "thinking", "thinking": "hm" }, { "type": "text", "text": "a" }, { "type": "text", "text": "b" }]);
     let server = Server::answering([Response::status(
         200,
         json!({ "content": blocks, "stop_reason": "end_turn" }),
     )]);
-    for (driver, (model, version)) in
-        BOTH.into_iter().zip([("", "2026-10-21"), ("generation.temperature = 0", "2023-06-01")])
-    {
+    for (driver, model) in BOTH.into_iter().zip(["", "generation.temperature = 0"]) {
         assert_eq!(
             driver
                 .send(
@@ -123,74 +121,13 @@ fn anthropic_gets_the_version_that_takes_the_settings_and_gives_only_text_blocks
         let request = server.received().pop().unwrap();
         assert_eq!(
             (&*request.headers["anthropic-version"], &*request.headers["x-api-key"]),
-            (version, KEY)
+            ("2026-10-21", KEY)
         );
         assert_eq!(
             (&request.json()["max_tokens"], &request.json()["output_config"]),
-            (&json!(16384), &json!({ "effort": "high" }))
+            (&json!(32000), &json!({ "effort": "high" }))
         );
     }
-}
-
-fn with_schema(schema: &Value, model: &str) -> Value {
-    let folder = Folder::new(&format!(
-        "== commands/x.md\n---\noutput = {{ format = 'json', schema = 's' }}\n---\nx\n== schemas/s.json\n{schema}\n== backends/plain.toml\n{}",
-        openai("http://localhost")
-    ));
-    Program::of(&folder, "x --dry-run --model").arg(model).run().json()
-}
-
-fn closed(property: Value) -> Value {
-    json!({ "type": "object", "properties": { "a": property }, "required": ["a"], "additionalProperties": false })
-}
-
-#[test]
-fn strict_mode_is_asked_for_only_when_the_schema_is_strict() {
-    let cases = [
-        (closed(json!({ "type": "integer", "minimum": 1 })), true),
-        (closed(json!({ "type": "array", "items": { "$ref": "#" } })), true),
-        (
-            closed(
-                json!({ "type": "object", "properties": { "b": { "type": "string" } }, "additionalProperties": false }),
-            ),
-            false,
-        ),
-        (closed(json!({ "oneOf": [{ "type": "string" }] })), false),
-        (json!({ "type": "object", "properties": {}, "required": [] }), false),
-        (json!({ "type": "array", "items": { "type": "string" } }), false),
-    ];
-    for (schema, strict) in cases {
-        let expected = json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": strict, "schema": schema } });
-        assert_eq!(with_schema(&schema, "openai/m")["response_format"], expected);
-    }
-    assert_eq!(
-        with_schema(&closed(json!({ "type": "string" })), "plain/m").get("response_format"),
-        None
-    );
-}
-
-#[test]
-fn anthropic_is_sent_only_the_part_of_a_schema_that_it_takes() {
-    let sent = |property| {
-        with_schema(&closed(property), "sonnet")["output_config"]["format"]["schema"].clone()
-    };
-    assert_eq!(
-        sent(json!({ "type": "integer", "minimum": 1 })),
-        closed(json!({ "type": "integer", "description": "(minimum: 1)" }))
-    );
-    let named_like_a_keyword = json!({ "type": "object", "properties": { "minimum": { "type": "string" } }, "additionalProperties": false });
-    assert_eq!(sent(named_like_a_keyword.clone()), closed(named_like_a_keyword));
-    assert_eq!(
-        sent(json!({ "type": "object", "additionalProperties": { "type": "string" } })),
-        Value::Null
-    );
-    assert_eq!(sent(json!({ "type": "array", "items": { "$ref": "#" } })), Value::Null);
-    assert_eq!(
-        sent(
-            json!({ "allOf": [closed(json!({ "type": "string" })), { "type": "object", "properties": {} }] })
-        ),
-        Value::Null
-    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Validation against a JSON Schema.
 
-use include_commands_core::contract::{ContractError, Validators};
+use include_commands_core::contract::{ContractErrorKind, Validators};
 use include_commands_core::spec::{Contract, Format};
 use include_commands_tests::{Folder, Program, Response, Server};
 use proptest::prelude::*;
@@ -12,7 +12,7 @@ fn violations(schema: &Value, answer: &Value) -> Vec<String> {
     let contract = Contract { format: Format::Json, schema, ..Contract::EMPTY };
     match contract.check(&answer.to_string(), &Validators::default()) {
         Ok(_) => Vec::new(),
-        Err(ContractError::Schema(violations)) => violations,
+        Err(ContractErrorKind::Schema(violations)) => violations,
         Err(other) => panic!("{other}"),
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::json::{array_index, minify, pointer_tokens};
+use crate::reasoning;
 use crate::spec::{Contract, Format};
 #[cfg(feature = "schema")]
 use crate::validator::Validator;
@@ -14,9 +15,14 @@ use crate::validator::Validator;
 /// How an answer broke its contract.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum ContractError {
+pub enum ContractErrorKind {
     /// It has no text.
     Empty,
+    /// The model reasoned, and gave no text after that.
+    OnlyReasoning {
+        /// Whether a token limit ended the reasoning.
+        truncated: bool,
+    },
     /// The model declined, perhaps with these words.
     Refused(String),
     /// The service's content filter stopped it.
@@ -40,15 +46,21 @@ pub enum ContractError {
     NothingAt(String),
 }
 
-impl fmt::Display for ContractError {
+impl fmt::Display for ContractErrorKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Empty => f.write_str("the answer is empty"),
+            Self::OnlyReasoning { truncated: false } => {
+                f.write_str("the answer is empty: the model gave only reasoning")
+            }
+            Self::OnlyReasoning { truncated: true } => f.write_str(
+                "the model's reasoning was cut off by the token limit before any answer; raise `max_tokens`, or lower `effort`",
+            ),
             Self::Refused(why) if why.is_empty() => f.write_str("the model refused to answer"),
             Self::Refused(why) => write!(f, "the model refused to answer: {why}"),
             Self::Filtered => f.write_str("the answer was stopped by a content filter"),
             Self::Truncated => f.write_str(
-                "the answer was cut off by the token limit; raise `max_tokens`, or set `allow_truncated`",
+                "the answer was cut off by the token limit; raise `max_tokens` (or for Ollama `context_length`), or set `allow_truncated`",
             ),
             Self::Unfinished(why) => write!(f, "the model stopped before it had answered: {why}"),
             Self::TooManyLines { lines, max } => {
@@ -64,8 +76,6 @@ impl fmt::Display for ContractError {
     }
 }
 
-impl std::error::Error for ContractError {}
-
 /// An answer that meets its contract.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Checked {
@@ -79,59 +89,52 @@ pub struct Checked {
 
 impl Contract {
     /// Cleans `answer` up and checks it.
-    pub fn check(&self, answer: &str, validators: &Validators) -> Result<Checked, ContractError> {
-        let text = self.visible(answer, true).trim_end();
-        if text.is_empty() {
-            return Err(ContractError::Empty);
+    pub fn check(
+        &self,
+        answer: &str,
+        validators: &Validators,
+    ) -> Result<Checked, ContractErrorKind> {
+        if answer.trim_start().is_empty() {
+            return Err(ContractErrorKind::Empty);
         }
+        let text = if self.strip_reasoning { reasoning::after_block(answer) } else { Some(answer) };
+        let Some(text) = text.map(str::trim).filter(|text| !text.is_empty()) else {
+            return Err(ContractErrorKind::OnlyReasoning { truncated: false });
+        };
         if self.format == Format::Json {
             return self.check_json(unfence(text), validators);
         }
         if let Some(max) = self.max_lines {
             let lines = text.lines().filter(|line| !line.trim().is_empty()).count();
             if lines > max {
-                return Err(ContractError::TooManyLines { lines, max });
+                return Err(ContractErrorKind::TooManyLines { lines, max });
             }
         }
         Ok(Checked { text: text.to_owned(), json: None, extracted: None })
     }
 
-    /// `answer` without its leading white space and reasoning. Unless it is `whole`, a start that
-    /// may yet turn out to be reasoning gives nothing.
-    pub fn visible<'a>(&self, answer: &'a str, whole: bool) -> &'a str {
-        let answer = answer.trim_start();
-        if !self.strip_reasoning {
-            return answer;
-        }
-        match answer.strip_prefix(THINK) {
-            Some(rest) => rest.split_once(END_THINK).map_or("", |(_, rest)| rest.trim_start()),
-            None if !whole && THINK.starts_with(answer) => "",
-            None => answer,
-        }
-    }
-
-    fn check_json(&self, text: &str, validators: &Validators) -> Result<Checked, ContractError> {
-        let json =
-            serde_json::from_str(text).map_err(|why| ContractError::NotJson(why.to_string()))?;
+    fn check_json(
+        &self,
+        text: &str,
+        validators: &Validators,
+    ) -> Result<Checked, ContractErrorKind> {
+        let json = serde_json::from_str(text)
+            .map_err(|why| ContractErrorKind::NotJson(why.to_string()))?;
         if let Some(schema) = &self.schema {
             let violations = validators.violations(schema, &json).unwrap_or_else(|why| vec![why]);
             if !violations.is_empty() {
-                return Err(ContractError::Schema(violations));
+                return Err(ContractErrorKind::Schema(violations));
             }
         }
         let text = minify(text);
         let extract = |pointer: &str| match raw_at(&text, pointer) {
             Some(raw) => Ok(raw.to_owned()),
-            None => Err(ContractError::NothingAt(pointer.to_owned())),
+            None => Err(ContractErrorKind::NothingAt(pointer.to_owned())),
         };
         let extracted = self.extract.as_deref().map(extract).transpose()?;
         Ok(Checked { text, json: Some(json), extracted })
     }
 }
-
-const THINK: &str = "<think>";
-/// What ends a reasoning block.
-pub const END_THINK: &str = "</think>";
 
 /// The inside of a code fence that encloses all of `text`, or else `text`.
 fn unfence(text: &str) -> &str {

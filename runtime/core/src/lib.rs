@@ -7,6 +7,7 @@
 mod bind;
 mod bounded;
 mod field;
+mod media;
 mod prompt;
 mod render;
 mod shared;
@@ -22,12 +23,14 @@ pub mod json;
 pub mod providers;
 #[cfg(feature = "parse")]
 pub mod read;
+pub mod reasoning;
 pub mod spec;
 pub mod typed;
 
 pub use bind::{ArgError, Call};
 pub use bounded::{Bounded, InvalidValue};
 pub use field::{Field, Fields};
+pub use media::{Document, Image};
 pub use prompt::{EnvError, Message, Prompt, Rendered, Upload};
 pub use shared::{List, Shared, Text};
 pub use value::{Items, Value, ValueRef};

@@ -1,9 +1,10 @@
 //! The services that can be named without a backend file, and what a model's name refers to.
 
 use crate::Shared::Static;
+use crate::spec::KeyHeader::{self, ApiKey, Bearer};
 use crate::spec::{BackendKind, BackendSpec, CommandSet, ModelSpec};
 
-/// A service with well-known variables.
+/// All that we know of a service that needs no backend file.
 #[derive(Debug)]
 pub struct Provider {
     /// What stands before the `/`.
@@ -14,48 +15,102 @@ pub struct Provider {
     pub url: &'static str,
     /// The variable that moves it.
     pub url_variable: &'static str,
-    /// The variable that holds its key.
-    pub key_variable: &'static str,
+    /// The variables that can hold its key, of which the first that is set counts.
+    pub key_variables: &'static [(&'static str, KeyHeader)],
+    /// Whether its usual address needs a key.
+    pub needs_key: bool,
+    /// Variables that are each sent as a header, with that header's name.
+    pub header_variables: &'static [(&'static str, &'static str)],
+    /// A variable that holds more headers, with `Name: value` on each line.
+    pub headers_variable: Option<&'static str>,
+    /// What OpenTelemetry's conventions call it.
+    pub telemetry_name: &'static str,
 }
 
-/// Every provider.
+/// Every provider. The variables are those of each vendor's own SDK.
 pub const PROVIDERS: [Provider; 5] = [
     Provider {
         id: "openai",
         kind: BackendKind::OpenAi,
         url: "https://api.openai.com/v1",
         url_variable: "OPENAI_BASE_URL",
-        key_variable: "OPENAI_API_KEY",
+        key_variables: &[("OPENAI_API_KEY", Bearer)],
+        needs_key: true,
+        header_variables: &[
+            ("OPENAI_ORG_ID", "OpenAI-Organization"),
+            ("OPENAI_PROJECT_ID", "OpenAI-Project"),
+        ],
+        headers_variable: Some("OPENAI_CUSTOM_HEADERS"),
+        telemetry_name: "openai",
     },
     Provider {
         id: "anthropic",
         kind: BackendKind::Anthropic,
         url: "https://api.anthropic.com",
         url_variable: "ANTHROPIC_BASE_URL",
-        key_variable: "ANTHROPIC_API_KEY",
+        key_variables: &[("ANTHROPIC_API_KEY", ApiKey), ("ANTHROPIC_AUTH_TOKEN", Bearer)],
+        needs_key: true,
+        header_variables: &[],
+        headers_variable: Some("ANTHROPIC_CUSTOM_HEADERS"),
+        telemetry_name: "anthropic",
     },
     Provider {
         id: "gemini",
         kind: BackendKind::OpenAi,
         url: "https://generativelanguage.googleapis.com/v1beta/openai",
         url_variable: "GEMINI_BASE_URL",
-        key_variable: "GEMINI_API_KEY",
+        key_variables: &[("GOOGLE_API_KEY", Bearer), ("GEMINI_API_KEY", Bearer)],
+        needs_key: true,
+        header_variables: &[],
+        headers_variable: None,
+        telemetry_name: "gcp.gemini",
     },
     Provider {
         id: "openrouter",
         kind: BackendKind::OpenAi,
         url: "https://openrouter.ai/api/v1",
         url_variable: "OPENROUTER_BASE_URL",
-        key_variable: "OPENROUTER_API_KEY",
+        key_variables: &[("OPENROUTER_API_KEY", Bearer)],
+        needs_key: true,
+        header_variables: &[],
+        headers_variable: None,
+        telemetry_name: "openrouter",
     },
     Provider {
         id: "ollama",
-        kind: BackendKind::OpenAi,
-        url: "http://127.0.0.1:11434/v1",
+        kind: BackendKind::Ollama,
+        url: "http://127.0.0.1:11434",
         url_variable: "OLLAMA_HOST",
-        key_variable: "OLLAMA_API_KEY",
+        key_variables: &[("OLLAMA_API_KEY", Bearer)],
+        needs_key: false,
+        header_variables: &[],
+        headers_variable: None,
+        telemetry_name: "ollama",
     },
 ];
+
+/// OpenAI's reasoning models refuse `max_tokens`, and many other servers ignore this newer name.
+pub const OPENAI_TOKEN_LIMIT: &str = "max_completion_tokens";
+
+/// Whether OpenAI's own models answer at `host`.
+pub fn is_openai_host(host: &str) -> bool {
+    const DOMAINS: [&str; 7] = [
+        ".api.openai.com",
+        ".openai.azure.com",
+        ".openai.azure.us",
+        ".services.ai.azure.com",
+        ".cognitiveservices.azure.com",
+        ".cognitiveservices.azure.us",
+        ".api.cognitive.microsoft.com",
+    ];
+    let host = format!(".{}", host.to_ascii_lowercase());
+    DOMAINS.iter().any(|domain| host.ends_with(domain))
+}
+
+/// Whether this port and path are those of Ollama's imitation of OpenAI.
+pub fn is_ollama_v1(port: Option<u16>, path: &str) -> bool {
+    port == Some(11434) && path.trim_end_matches('/') == "/v1"
+}
 
 /// A short name for a Claude model.
 #[derive(Debug)]

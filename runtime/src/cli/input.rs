@@ -11,7 +11,7 @@ use include_commands_core::spec::{Input, Spec};
 use super::options::Options;
 use crate::Error;
 
-pub(super) const MOST_BYTES: u64 = crate::send::MOST_BYTES as u64;
+pub(super) const MOST_BYTES: u64 = crate::MOST_BYTES as u64;
 
 pub(super) fn too_large(what: &str) -> Error {
     Error::Input(format!("{what} is larger than the limit of 64 MiB"))

@@ -15,6 +15,7 @@ use super::options::Options;
 use super::selection::{Selection, Site};
 use super::tree::{Extent, Tree, add_arguments, find_slash, spec_of};
 use super::{run, terminal};
+use crate::call::Config;
 use crate::{Error, Json};
 
 /// One of a folder's commands as a command line gave it. It is a [`clap::Subcommand`], so it can be
@@ -81,14 +82,19 @@ impl<C: CommandEnum> Invocation<C> {
     /// prints the answer or the error.
     #[must_use = "return it from `main`"]
     pub fn run(&self) -> ExitCode {
-        terminal::exit_code(run::run(C::SET, &self.selection, &Options::default(), None))
+        terminal::exit_code(run::run(
+            &Config::new(C::SET),
+            &self.selection,
+            &Options::default(),
+            None,
+        ))
     }
 
     /// As [`Self::run`], with this input.
     #[must_use = "return it from `main`"]
     pub fn run_with<'a>(&self, input: impl Into<Cow<'a, str>>) -> ExitCode {
         terminal::exit_code(run::run(
-            C::SET,
+            &Config::new(C::SET),
             &self.selection,
             &Options::default(),
             Some(input.into()),

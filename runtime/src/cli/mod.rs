@@ -2,6 +2,7 @@
 
 mod batch;
 mod builtins;
+mod dry_run;
 mod help;
 mod input;
 mod invocation;
@@ -21,6 +22,7 @@ use std::process::ExitCode;
 
 use include_commands_core::spec::CommandSet;
 
+use crate::call::Config;
 pub use invocation::Invocation;
 
 /// A whole command-line program for a folder of commands.
@@ -35,31 +37,31 @@ pub use invocation::Invocation;
 #[derive(Debug, Clone)]
 #[must_use = "nothing happens before `run`"]
 pub struct Cli {
-    set: CommandSet,
+    config: Config,
     has_builtins: bool,
 }
 
 impl Cli {
     /// A program with the name, version and description of the crate that includes the folder.
     pub fn new(commands: &CommandSet) -> Self {
-        Self { set: commands.clone(), has_builtins: true }
+        Self { config: Config::new(commands), has_builtins: true }
     }
 
     /// Sets the name, which also gives the config folder and the variable `<NAME>_MODEL`.
     pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.set.package.name = name.into().into();
+        self.config.routing.set.package.name = name.into().into();
         self
     }
 
     /// Sets what `--version` prints.
     pub fn version(mut self, version: impl Into<String>) -> Self {
-        self.set.package.version = version.into().into();
+        self.config.routing.set.package.version = version.into().into();
         self
     }
 
     /// Sets the description at the top of the help.
     pub fn about(mut self, about: impl Into<String>) -> Self {
-        self.set.package.about = about.into().into();
+        self.config.routing.set.package.about = about.into().into();
         self
     }
 
@@ -67,6 +69,12 @@ impl Cli {
     pub fn without_builtins(mut self) -> Self {
         self.has_builtins = false;
         self
+    }
+
+    crate::client::extensions!();
+
+    fn set(&self) -> &CommandSet {
+        &self.config.routing.set
     }
 
     /// Runs with the arguments of the process.
@@ -81,8 +89,8 @@ impl Cli {
         let args: Vec<_> = args.into_iter().map(Into::into).collect();
         terminal::exit_code(self.parse(&args).and_then(|parsed| match parsed {
             parse::Parsed::Command(selection, options) => match &options.batch {
-                Some(rows) => batch::run(rows, &self.set, &selection, &options),
-                None => run::run(&self.set, &selection, &options, None),
+                Some(rows) => batch::run(rows, &self.config, &selection, &options),
+                None => run::run(&self.config, &selection, &options, None),
             },
             parse::Parsed::Builtin(name, matches, options) => {
                 builtins::run(&self, &name, &matches, &options)

@@ -12,7 +12,7 @@ use include_commands_core::spec::{CommandSet, Input, Spec};
 
 use super::terminal::{Level, Stop, tell};
 use crate::Error;
-use crate::send::Config;
+use crate::call::Config;
 
 #[derive(Debug, Default)]
 pub(super) struct Options {
@@ -154,7 +154,8 @@ impl Options {
     }
 
     /// The compiled models and backends, with the user's own over them.
-    pub fn config(&self, set: &CommandSet) -> Result<Config, Stop> {
+    pub fn config(&self, compiled: &Config) -> Result<Config, Stop> {
+        let set = &compiled.routing.set;
         let set = match self.config_folder(set) {
             Some(folder) if folder.is_dir() => {
                 read_config(&folder, set).map_err(|diagnostics| {
@@ -171,6 +172,8 @@ impl Options {
             }
             _ => set.clone(),
         };
-        Ok(Config { model: self.model.clone(), ..Config::new(set) })
+        let mut config = compiled.clone();
+        (config.routing.set, config.routing.model) = (set, self.model.clone());
+        Ok(config)
     }
 }

@@ -33,7 +33,7 @@ impl Cli {
         let options = Options::read(&matches)?;
         if !matches.subcommand_name().is_some_and(|name| RESERVED_NAMES.contains(&name)) {
             return Ok(Parsed::Command(
-                Selection::read(&self.set, &matches).map_err(Stop::Clap)?,
+                Selection::read(self.set(), &matches).map_err(Stop::Clap)?,
                 options,
             ));
         }
@@ -77,7 +77,7 @@ impl Cli {
             parsed.is_err_and(|error| error.kind() == ErrorKind::InvalidValue)
         };
         let is_unknown = |word: &OsString| word.to_string_lossy().starts_with(&unknown);
-        let selection = self.skim(args, words).and_then(|it| Selection::read(&self.set, &it).ok());
+        let selection = self.skim(args, words).and_then(|it| Selection::read(self.set(), &it).ok());
         let mut tips = match error.remove(ContextKind::Suggested) {
             Some(ContextValue::StyledStrs(tips)) => tips,
             _ => Vec::new(),
@@ -96,7 +96,7 @@ impl Cli {
     }
 
     pub(super) fn command(&self, extent: Extent<'_>, is_batch: bool) -> Command {
-        let package = &self.set.package;
+        let package = &self.set().package;
         let program = Command::new(package.name.to_string())
             .bin_name(package.name.to_string())
             .version(package.version.to_string())
@@ -105,7 +105,7 @@ impl Cli {
             .arg_required_else_help(true)
             .disable_help_subcommand(true);
         let program =
-            Tree { set: &self.set, extent, is_batch }.add_to(options::add(program, Scope::Above));
+            Tree { set: self.set(), extent, is_batch }.add_to(options::add(program, Scope::Above));
         if matches!(extent, Extent::Reached(words) if RESERVED_NAMES.iter().all(|name| !words.contains(name)))
         {
             return program;

@@ -11,7 +11,7 @@ use serde_json::{Map, Value as Json};
 
 use super::input::{MOST_BYTES, too_large};
 use crate::Error;
-use crate::send::check_input;
+use crate::call::check_input;
 
 /// The key for all the words of a Claude command, as they would be typed.
 pub(super) const ARGUMENTS: &str = "arguments";

@@ -5,18 +5,16 @@ use std::time::Instant;
 
 use include_commands_core::Rendered;
 use include_commands_core::contract::Checked;
-use include_commands_core::json::Json;
-use include_commands_core::spec::{BackendKind, CommandSet, Spec};
 
+use super::dry_run;
 use super::options::Options;
 use super::selection::Selection;
 use super::terminal::{self, Level, Spinner, Stop};
-use crate::send::program::Launch;
-use crate::send::{Event, Outcome, Route, Target, check_input, wire};
-use crate::{Client, Error};
+use crate::call::{CallOptions, Config, Outcome, check_input};
+use crate::{Client, Event};
 
 pub(super) fn run(
-    set: &CommandSet,
+    compiled: &Config,
     selection: &Selection,
     options: &Options,
     input: Option<Cow<'_, str>>,
@@ -30,53 +28,25 @@ pub(super) fn run(
     if options.print {
         return terminal::write_line(render()?.text());
     }
-    let config = options.config(set)?;
+    let config = options.config(compiled)?;
     if options.dry_run {
-        let target = config.target_to_show(spec)?;
-        return show_request(&render()?, &target, options);
+        let target = dry_run::target(spec, &config)?;
+        return dry_run::show(&render()?, target, options.stream);
     }
     let client = Client::from_config(config);
-    let route = route(&client, spec, options)?;
-    send(&client, &render()?, &route, options)
+    let target = client.check_setup(spec)?;
+    send(&client, &render()?, &target.name, options)
 }
 
-pub(super) fn route(client: &Client, spec: &Spec, options: &Options) -> Result<Route, Error> {
-    let route = client.config.route(client.config.target(spec)?, spec)?;
-    route.lacks_tools(spec).inspect(|warning| options.level.say(Level::Warn, warning));
-    Ok(route)
-}
-
-fn show_request(prompt: &Rendered, target: &Target, options: &Options) -> Result<(), Stop> {
-    let body = if target.backend.kind == BackendKind::Program {
-        let Launch { argv, stdin, .. } = Launch::new(prompt, target);
-        Json::object([("command", argv.into_iter().collect()), ("stdin", stdin.into())])
-            .to_string()
-            .into()
-    } else {
-        wire::json_body(prompt, target, options.stream && prompt.spec().settings.output.streams())
-    };
-    if terminal::is_terminal() {
-        let compact = String::from_utf8_lossy(&body.into_bytes()).into_owned();
-        return terminal::write_line(
-            &Json::parse(&compact).map_or(compact, |json| format!("{json:#}")),
-        );
-    }
-    let mut written = Ok(());
-    body.each_chunk(|chunk| {
-        written =
-            std::mem::replace(&mut written, Ok(())).and_then(|()| terminal::write_bytes(chunk))
-    });
-    written.and_then(|()| terminal::write("\n"))
-}
-
-fn send(client: &Client, prompt: &Rendered, route: &Route, options: &Options) -> Result<(), Stop> {
+fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> Result<(), Stop> {
     let streams =
         (options.stream || terminal::is_terminal()) && prompt.spec().settings.output.streams();
     let started = Instant::now();
-    let mut spinner = Spinner::start(&route.target.name);
+    let mut spinner = Spinner::start(model);
     let (mut has_written, mut stop) = (false, None);
-    let outcome = client.exchange(prompt, route, streams, &mut |event| match event {
-        Event::Text(text) if streams && !text.is_empty() && stop.is_none() => {
+    let call = CallOptions { stream: streams, ..CallOptions::default() };
+    let outcome = client.call(prompt, call, &mut |event| match *event {
+        Event::Text(text) if stop.is_none() => {
             spinner.stop();
             has_written = true;
             stop = terminal::write(text).err().inspect(|_| client.cancel());
@@ -87,8 +57,8 @@ fn send(client: &Client, prompt: &Rendered, route: &Route, options: &Options) ->
                 format_args!("trying again in {:.1} s: {cause}", after.as_secs_f64()),
             );
         }),
-        Event::Fallback(warning) => spinner.aside(|| options.level.say(Level::Warn, warning)),
-        Event::Try | Event::Text(_) | Event::Usage(_) => {}
+        Event::Warning(warning) => spinner.aside(|| options.level.say(Level::Warn, warning)),
+        _ => {}
     });
     spinner.stop();
     if let Some(stop) = stop {
@@ -104,9 +74,7 @@ fn send(client: &Client, prompt: &Rendered, route: &Route, options: &Options) ->
 
 /// The model, the time and the tokens.
 pub(super) fn summary(outcome: &Outcome, started: Instant) -> String {
-    let tokens = outcome
-        .usage
-        .map(|it| format!(", {} tokens in, {} out", it.input_tokens, it.output_tokens));
+    let tokens = outcome.usage.map(|usage| format!(", {usage}"));
     format!(
         "{} answered in {:.2} s{}",
         outcome.model,

@@ -5,14 +5,15 @@ use std::path::Path;
 
 use include_commands_core::contract::Validators;
 use include_commands_core::read::{Options, Reach, Reader};
+use include_commands_core::reasoning::{self, Start};
 use include_commands_core::spec::{ArgKind, Contract, Format, Spec};
 use include_commands_core::{Call, Shared, Split, Words};
 
 // The runtime keeps these two private, and they need nothing else of it.
-#[path = "../../../runtime/src/send/wire/events.rs"]
-mod events;
-#[path = "../../../runtime/src/send/shown.rs"]
-mod shown;
+#[path = "../../../runtime/src/wire/sse.rs"]
+mod sse;
+#[path = "../../../runtime/src/call/stream_filter.rs"]
+mod stream_filter;
 
 /// Reads a file that may reach nothing outside an empty folder, and shows its diagnostics.
 fn read(text: &str) -> Option<Shared<Spec>> {
@@ -91,7 +92,7 @@ pub fn words(text: &str, word: &str) {
 /// Where a stream is cut changes none of its events.
 pub fn events(stream: &str, cuts: &str) {
     let read = |parts: &mut dyn Iterator<Item = &[u8]>| {
-        let (mut events, mut found) = (events::Events::default(), Vec::new());
+        let (mut events, mut found) = (sse::Events::default(), Vec::new());
         let mut take = |data: &[u8]| {
             found.push(data.to_vec());
             Ok::<_, ()>(ControlFlow::Continue(()))
@@ -105,16 +106,24 @@ pub fn events(stream: &str, cuts: &str) {
     assert_eq!(read(&mut stream.as_bytes().chunks(size)), whole);
 }
 
+fn ends_unopened_reasoning(answer: &str) -> bool {
+    let mut ends = answer.char_indices().map(|(at, c)| at + c.len_utf8());
+    ends.any(|end| reasoning::after_unopened(&answer[..end]).is_some())
+}
+
 /// Streamed parts add up to the checked text, and clean-up never changes a JSON value.
 pub fn answer(answer: &str, pointer: &str) {
     let (validators, text) = (Validators::default(), Contract::EMPTY);
-    let mut shown = shown::Shown::default();
+    let mut filter = stream_filter::StreamFilter::without_reasoning(None);
     let ends = answer.char_indices().map(|(at, _)| at).step_by(pointer.len() % 5 + 1);
-    let mut parts: String =
-        ends.filter_map(|at| shown.fresh(&answer[..at], false, &text)).collect();
-    assert_eq!(shown.has_begun(), !parts.is_empty());
-    parts.extend(shown.fresh(answer, true, &text));
-    assert_eq!(parts, text.check(answer, &validators).map(|it| it.text).unwrap_or_default());
+    let parts: String =
+        ends.chain([answer.len()]).filter_map(|at| filter.fresh(&answer[..at])).collect();
+    assert_eq!(filter.shown(), parts);
+    let whole = text.check(answer, &validators).map(|it| it.text).unwrap_or_default();
+    // Only what might be the start of a tag, or reasoning with no opening tag, is held back.
+    let is_held = parts.is_empty()
+        && (reasoning::start(answer.trim()) == Start::Undecided || ends_unopened_reasoning(answer));
+    assert!(parts == whole || is_held, "{parts:?} is not {whole:?}");
 
     let json = Contract { format: Format::Json, ..Contract::EMPTY };
     if let Ok(checked) = json.check(answer, &validators) {

@@ -1,4 +1,4 @@
-//! Sends one prompt by the client that its argument names, for tests that set variables.
+//! Sends one prompt by the client, and to the model, that its arguments name, for tests that set variables.
 
 use std::process::ExitCode;
 
@@ -11,11 +11,10 @@ mod fixture {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     let prompt = fixture::Translate::new("Dutch").render("Hi");
+    let model = std::env::args().nth(2).unwrap_or_else(|| "openai/m".to_owned());
     let result = match std::env::args().nth(1).as_deref() {
-        Some("async") => {
-            AsyncClient::new(&fixture::COMMANDS).with_model("openai/m").send(&prompt).await
-        }
-        _ => Client::new(&fixture::COMMANDS).with_model("openai/m").send(&prompt),
+        Some("async") => AsyncClient::new(&fixture::COMMANDS).with_model(model).send(&prompt).await,
+        _ => Client::new(&fixture::COMMANDS).with_model(model).send(&prompt),
     };
     match result {
         Ok(reply) => println!("{}", reply.output),

@@ -29,12 +29,12 @@ pub struct BackendSpec {
     pub operations: List<Operation>,
     /// A program's arguments, over the values named in [`Self::PROGRAM_VALUES`].
     pub command: List<Template>,
-    /// How often a passing fault is tried again.
+    /// How often a transient error is tried again.
     pub retries: u32,
     /// The seconds allowed for connecting.
     pub connect_secs: u64,
-    /// The seconds allowed for one request.
-    pub request_secs: u64,
+    /// The seconds allowed for one request, if the file sets them.
+    pub request_secs: Option<u64>,
     /// The file that defines it.
     pub path: Text,
     /// Why no request may use it, if it is from a folder that the user has not trusted.
@@ -57,10 +57,13 @@ impl BackendSpec {
         command: Static(&[]),
         retries: 2,
         connect_secs: 10,
-        request_secs: 600,
+        request_secs: None,
         path: Static(""),
         untrusted: None,
     };
+
+    /// The seconds allowed for a request that sets no token limit.
+    pub const USUAL_REQUEST_SECS: u64 = 600;
 
     /// What a program's arguments can use, in the order of their indices.
     pub const PROGRAM_VALUES: [&str; 4] = ["model", "effort", "allowed_tools", "disallowed_tools"];
@@ -91,6 +94,10 @@ keywords! {
     BackendKind {
         /// OpenAI's HTTP interface, which most servers have.
         OpenAi = "openai-compatible",
+        /// OpenAI's Responses.
+        OpenAiResponses = "openai-responses",
+        /// Ollama's own interface.
+        Ollama = "ollama",
         /// Anthropic's Messages.
         Anthropic = "anthropic",
         /// A local program.
@@ -102,10 +109,41 @@ impl BackendKind {
     /// What such a backend can do.
     pub fn protocols(self) -> &'static [Protocol] {
         match self {
-            Self::OpenAi => Protocol::ALL,
+            Self::OpenAi | Self::OpenAiResponses | Self::Ollama => Protocol::ALL,
             Self::Anthropic | Self::Program => &[Protocol::Chat],
         }
     }
+
+    /// What follows the base URL, unless the backend says otherwise.
+    pub fn usual_path(self, protocol: Protocol) -> &'static str {
+        match (self, protocol) {
+            (Self::Ollama, Protocol::Transcriptions) => "/v1/audio/transcriptions",
+            (_, Protocol::Transcriptions) => "/audio/transcriptions",
+            (Self::OpenAi | Self::Program, Protocol::Chat) => "/chat/completions",
+            (Self::OpenAiResponses, Protocol::Chat) => "/responses",
+            (Self::Anthropic, Protocol::Chat) => "/v1/messages",
+            (Self::Ollama, Protocol::Chat) => "/api/chat",
+        }
+    }
+
+    /// How its key is sent.
+    pub fn key_header(self) -> KeyHeader {
+        if self == Self::Anthropic { KeyHeader::ApiKey } else { KeyHeader::Bearer }
+    }
+
+    /// Anthropic needs a limit. This one leaves room for reasoning, and its current models allow it.
+    pub fn default_max_tokens(self) -> Option<u64> {
+        (self == Self::Anthropic).then_some(32_000)
+    }
+}
+
+/// The header that carries a key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum KeyHeader {
+    /// `Authorization: Bearer …`.
+    Bearer,
+    /// `x-api-key`.
+    ApiKey,
 }
 
 /// An endpoint of a backend.

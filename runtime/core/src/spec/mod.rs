@@ -32,7 +32,7 @@ mod set;
 mod template;
 
 pub use arg::{Arg, ArgKind};
-pub use backend::{BackendKind, BackendSpec, Operation, Protocol};
+pub use backend::{BackendKind, BackendSpec, KeyHeader, Operation, Protocol};
 pub use claude::{Claude, ToolRule, Variable};
 pub use command::{Input, InputMode, Role, Settings, Source, Spec, Turn};
 pub use model::{Generation, ModelSpec};

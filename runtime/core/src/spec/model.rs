@@ -35,6 +35,10 @@ pub struct Generation {
     pub stop: Option<List<Text>>,
     /// The reasoning effort.
     pub effort: Option<Text>,
+    /// The tokens that Ollama makes room for, the answer included.
+    pub context_length: Option<u64>,
+    /// Whether the service is asked to cache the system message and the examples.
+    pub cache: Option<bool>,
     /// More fields of the request, each with its value as JSON.
     pub extra: List<(Text, Text)>,
 }
@@ -48,6 +52,8 @@ impl Generation {
         seed: None,
         stop: None,
         effort: None,
+        context_length: None,
+        cache: None,
         extra: Static(&[]),
     };
 
@@ -62,6 +68,8 @@ impl Generation {
             seed: self.seed.or(base.seed),
             stop: self.stop.as_ref().or(base.stop.as_ref()).cloned(),
             effort: self.effort.as_ref().or(base.effort.as_ref()).cloned(),
+            context_length: self.context_length.or(base.context_length),
+            cache: self.cache.or(base.cache),
             extra: base.extra.iter().filter(unset).chain(&*self.extra).cloned().collect(),
         }
     }

@@ -1,6 +1,6 @@
 //! A circuit breaker: tells rows that fail from a set-up that fails every row.
 
-use crate::send::LONGEST_WAIT;
+use crate::call::LONGEST_WAIT;
 use crate::{BackendErrorKind as Kind, Error};
 
 /// After this many failures in a row, the set-up is in doubt.
@@ -33,7 +33,7 @@ impl Breaker {
         match error.kind {
             // A filter also answers 403, for one row's text.
             Kind::Unauthorized(status) => status != 403,
-            // As when a quota is used up.
+            Kind::QuotaExceeded => true,
             Kind::RateLimited => error.retry_after.is_some_and(|wait| wait > LONGEST_WAIT),
             Kind::Unreachable | Kind::Tls | Kind::Redirect => {
                 !self.has_succeeded || self.failures_in_a_row >= MOST_OUTAGES

@@ -9,7 +9,7 @@ use include_commands_core::Rendered;
 use include_commands_core::spec::Keyword;
 use ring::digest::{Context, SHA256};
 
-use crate::send::Target;
+use crate::routing::Target;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Digest([u8; 16]);

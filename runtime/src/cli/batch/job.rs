@@ -6,7 +6,7 @@ use super::digest::Digest;
 use super::rows::{Record, Row};
 use crate::Error;
 use crate::cli::record::Form;
-use crate::send::Target;
+use crate::routing::Target;
 
 /// A row that is ready to send.
 pub(super) struct Job {

@@ -11,8 +11,8 @@ use super::digest::Digest;
 use super::job::Job;
 use super::sink::Sink;
 use crate::Error;
+use crate::call::Outcome;
 use crate::cli::terminal::{self, Stop};
-use crate::send::Outcome;
 
 /// What the end of the file needs before a line can follow it.
 #[derive(Default)]

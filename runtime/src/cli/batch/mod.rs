@@ -13,14 +13,14 @@ mod workers;
 
 use std::path::Path;
 
-use include_commands_core::spec::{BackendKind, CommandSet};
+use include_commands_core::spec::BackendKind;
 
 use super::options::Options;
 use super::record::Form;
 use super::selection::{Selection, Site};
 use super::terminal::{self, Stop};
-use crate::send::wire;
-use crate::{Client, Error};
+use crate::call::{Config, Plan};
+use crate::{Client, Error, wire};
 use job::{Batch, Job};
 use ledger::Ledger;
 use queue::Queue;
@@ -69,6 +69,7 @@ fn show(
 ) -> Result<(), Stop> {
     let mut target = batch.target.clone();
     target.backend.kind = BackendKind::OpenAi;
+    let format = wire::format_of(&target).expect("it is no program");
     for row in rows {
         let row = row?;
         let job = match batch.prepare(&row) {
@@ -83,7 +84,8 @@ fn show(
             string if string.starts_with('"') => job.id,
             other => serde_json::Value::from(other).to_string(),
         };
-        let body = wire::json_body(&job.prompt, &target, false).into_bytes();
+        let plan = Plan::new(&job.prompt, target.clone()).without_streaming();
+        let body = format.body(&plan.request(false, None))?.to_bytes();
         let body = String::from_utf8_lossy(&body);
         ledger.write_line(&format!(
             "{{\"custom_id\":{id},\"method\":\"POST\",\"url\":\"/v1/chat/completions\",\"body\":{body}}}\n"
@@ -95,12 +97,12 @@ fn show(
 
 pub(super) fn run(
     path: &Path,
-    set: &CommandSet,
+    compiled: &Config,
     selection: &Selection,
     options: &Options,
 ) -> Result<(), Stop> {
     let spec = &selection.spec;
-    let (env, config) = (&spec.read_env()?, options.config(set)?);
+    let (env, config) = (&spec.read_env()?, options.config(compiled)?);
     if spec.input.is_binary() || selection.file.is_some() {
         return Err(Error::Config(
             "a batch takes its input from its rows, so it has no `FILE` and no recording"
@@ -109,11 +111,10 @@ pub(super) fn run(
         .into());
     }
     let client = Client::from_config(config);
-    let route =
-        (!options.dry_run).then(|| super::run::route(&client, spec, options)).transpose()?;
-    let target = route
-        .as_ref()
-        .map_or_else(|| client.config.target_to_show(spec), |route| Ok(route.target.clone()))?;
+    let target = match options.dry_run {
+        true => super::dry_run::target(spec, &client.config)?,
+        false => client.check_setup(spec)?,
+    };
     let (site, values) = (Site::of(spec), selection.values(options)?);
     let form = Form {
         spec,
@@ -134,15 +135,15 @@ pub(super) fn run(
     };
     let (done_before, to_count) = (ledger.done(), rows.again(options));
     let (open, last_done) = catch_up(&batch, rows, &mut ledger, options)?;
-    let Some(route) = route else {
+    if options.dry_run {
         let mut tally = Tally::of_dry_run(done_before);
         let end = show(&batch, open, &mut ledger, &mut tally);
         return tally.finish(end);
-    };
+    }
     ledger.mend()?;
     let count = Box::new(|| to_count.map(|rows| rows.map_while(Result::ok).count() as u64));
     let rows_share_the_terminal = output.is_none() && terminal::is_terminal();
     let tally = Tally::new(done_before, if rows_share_the_terminal { None } else { Some(count) });
-    Workers { batch: &batch, client: &client, route: &route, options }
+    Workers::new(&batch, &client, options)
         .run(Queue::new(open), State::new(ledger, tally, last_done))
 }

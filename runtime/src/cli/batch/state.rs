@@ -1,5 +1,6 @@
 //! What the workers of a batch share.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,8 +9,8 @@ use super::job::Job;
 use super::ledger::Ledger;
 use super::rows::Row;
 use super::tally::Tally;
+use crate::call::Outcome;
 use crate::cli::terminal::Stop;
-use crate::send::Outcome;
 use crate::{BackendError, BackendErrorKind as Kind, Error};
 
 pub(super) struct State {
@@ -20,7 +21,8 @@ pub(super) struct State {
     pub known_good: Option<Arc<Job>>,
     /// After a 429, no worker makes a request before this.
     pub resume_at: Instant,
-    pub has_warned: bool,
+    /// The warnings that have been given, as each is given once.
+    pub warned: HashSet<String>,
     /// Set when no more rows are to be sent.
     pub end: Option<Result<(), Stop>>,
 }
@@ -33,7 +35,7 @@ impl State {
             ledger,
             tally,
             resume_at: Instant::now(),
-            has_warned: false,
+            warned: HashSet::new(),
             end: None,
         }
     }
@@ -42,7 +44,7 @@ impl State {
         if cause.kind == Kind::RateLimited {
             let wait = wait.or(cause.retry_after).unwrap_or(Duration::from_secs(1));
             self.resume_at =
-                self.resume_at.max(Instant::now() + wait.min(crate::send::LONGEST_WAIT));
+                self.resume_at.max(Instant::now() + wait.min(crate::call::LONGEST_WAIT));
         }
     }
 

@@ -46,8 +46,7 @@ impl Tally {
 
     /// Counts the tokens of an answer, which were paid for whatever becomes of it.
     pub fn spend(&mut self, usage: Usage) {
-        self.usage.input_tokens = self.usage.input_tokens.saturating_add(usage.input_tokens);
-        self.usage.output_tokens = self.usage.output_tokens.saturating_add(usage.output_tokens);
+        self.usage += usage;
         self.bar.iter().for_each(|bar| bar.set_message(self.tokens()));
     }
 
@@ -72,12 +71,7 @@ impl Tally {
     }
 
     fn tokens(&self) -> String {
-        let Usage { input_tokens, output_tokens } = self.usage;
-        if self.usage == Usage::default() {
-            String::new()
-        } else {
-            format!("; {input_tokens} tokens in, {output_tokens} out")
-        }
+        if self.usage == Usage::default() { String::new() } else { format!("; {}", self.usage) }
     }
 
     /// Writes the last line. `end` tells why the batch stopped early, if it did.

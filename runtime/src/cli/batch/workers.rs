@@ -1,32 +1,38 @@
 //! Sends the rows of a batch side by side.
 
-use std::borrow::Cow;
 use std::fmt::Display;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
+
+use include_commands_core::Rendered;
 
 use super::job::Batch;
 use super::queue::Queue;
 use super::rows::Row;
 use super::state::State;
+use crate::call::{CallOptions, Outcome};
 use crate::cli::options::Options;
 use crate::cli::run::summary;
 use crate::cli::terminal::{Level, Stop};
-use crate::send::{Event, Route, lock};
-use crate::{Client, Error};
+use crate::{Client, Error, Event, lock};
 
 const DEFAULT_JOBS: usize = 4;
 /// How many rows from further on are tried when the set-up is in doubt.
 const PROBES: usize = 8;
 
 pub(super) struct Workers<'a> {
-    pub batch: &'a Batch<'a>,
-    pub client: &'a Client,
-    pub route: &'a Route,
-    pub options: &'a Options,
+    batch: &'a Batch<'a>,
+    client: &'a Client,
+    options: &'a Options,
+    /// The system message and examples of the first row, which the service can cache for the others.
+    first_lead: OnceLock<Vec<String>>,
 }
 
-impl Workers<'_> {
+impl<'a> Workers<'a> {
+    pub fn new(batch: &'a Batch<'a>, client: &'a Client, options: &'a Options) -> Self {
+        Self { batch, client, options, first_lead: OnceLock::new() }
+    }
+
     pub fn run(&self, queue: Queue, state: State) -> Result<(), Stop> {
         let (queue, state) = (Mutex::new(queue), Mutex::new(state));
         let work = || {
@@ -77,50 +83,58 @@ impl Workers<'_> {
     /// Whether a row that had an answer gets one again.
     fn retest(&self, state: &Mutex<State>) -> bool {
         // A program may change things, so it does no row twice.
-        if self.route.access.is_none() {
+        if self.batch.target.is_program() {
             return lock(state).breaker.has_succeeded();
         }
         let Some(job) = lock(state).known_good.clone() else { return false };
-        let mut listen = |event: Event<'_>| self.hear(&event, &"a test of the set-up", state);
-        self.fresh_route()
-            .and_then(|route| self.client.exchange(&job.prompt, &route, false, &mut listen))
-            .is_ok()
+        self.call(&job.prompt, &"a test of the set-up", state).is_ok()
     }
 
-    /// A batch can outlast the key that a program gave.
-    fn fresh_route(&self) -> Result<Cow<'_, Route>, Error> {
-        let (config, target) = (&self.client.config, &self.route.target);
-        if !config.fetches_key(&target.backend) {
-            return Ok(Cow::Borrowed(self.route));
-        }
-        config.route(target.clone(), self.batch.form.spec).map(Cow::Owned)
+    fn call(
+        &self,
+        prompt: &Rendered,
+        row: &dyn Display,
+        state: &Mutex<State>,
+    ) -> Result<Outcome, Error> {
+        let mut lead = prompt.messages();
+        lead.pop();
+        let first =
+            self.first_lead.get_or_init(|| lead.iter().map(|it| it.content.to_owned()).collect());
+        let shared_messages =
+            lead.iter().zip(first).take_while(|(own, first)| own.content == *first).count();
+        let options =
+            CallOptions { shared_messages: Some(shared_messages), ..CallOptions::default() };
+        self.client.call(prompt, options, &mut |event| self.on_event(event, row, state))
     }
 
     fn send(&self, row: Result<Row, Error>, state: &Mutex<State>) {
-        let (row, route) = match row.and_then(|row| Ok((row, self.fresh_route()?))) {
-            Ok(both) => both,
+        let row = match row {
+            Ok(row) => row,
             Err(error) => return lock(state).stop(error.into()),
         };
+        let job = match self.batch.prepare(&row) {
+            Ok(job) => job,
+            Err(error) => return lock(state).fail(&row, &error),
+        };
         let started = Instant::now();
-        let mut listen = |event: Event<'_>| self.hear(&event, &row, state);
-        let sent = self.batch.prepare(&row).and_then(|job| {
-            Ok((self.client.exchange(&job.prompt, &route, false, &mut listen)?, job))
-        });
+        let sent = self.call(&job.prompt, &row, state);
         let mut state = lock(state);
         match sent {
-            Ok((outcome, job)) => {
+            Ok(outcome) => {
                 if self.options.level == Level::Info {
                     self.say(&state, Level::Info, &row, &summary(&outcome, started));
                 }
                 state.keep(&row, job, outcome);
             }
+            // As when the program that gives the key has stopped working.
+            Err(error @ Error::Config(_)) => state.stop(error.into()),
             Err(error) => state.fail(&row, &error),
         }
     }
 
-    fn hear(&self, event: &Event<'_>, row: &dyn Display, state: &Mutex<State>) {
+    fn on_event(&self, event: &Event<'_>, row: &dyn Display, state: &Mutex<State>) {
         match *event {
-            Event::Try => {
+            Event::Try { .. } => {
                 while let Some(wait) =
                     { lock(state).resume_at.checked_duration_since(Instant::now()) }
                 {
@@ -132,13 +146,15 @@ impl Workers<'_> {
                 state.slow_down(cause, Some(after));
                 self.say(&state, Level::Info, row, &format!("trying again: {cause}"));
             }
-            Event::Fallback(warning) => {
+            Event::Warning(warning) => {
                 let mut state = lock(state);
-                let is_first = !std::mem::replace(&mut state.has_warned, true);
+                // The cause, which follows a colon, differs from row to row.
+                let gist = warning.split(": ").next().unwrap_or(warning);
+                let is_first = state.warned.insert(gist.to_owned());
                 self.say(&state, if is_first { Level::Warn } else { Level::Info }, row, warning);
             }
-            Event::Usage(usage) => lock(state).tally.spend(usage),
-            Event::Text(_) => {}
+            Event::Done { usage: Some(usage), .. } => lock(state).tally.spend(usage),
+            _ => {}
         }
     }
 

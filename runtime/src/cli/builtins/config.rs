@@ -62,7 +62,7 @@ pub(super) fn run(cli: &Cli, matches: &ArgMatches) -> Result<(), Stop> {
 }
 
 fn completions(cli: &Cli, shell: Shell) -> String {
-    let name = &*cli.set.package.name;
+    let name = &*cli.set().package.name;
     // clap_complete's script for bash completes nothing below a program with a hyphen in its name.
     let stand_in = if shell == Shell::Bash { name.replace('-', "_") } else { name.to_owned() };
     let mut script = Vec::new();

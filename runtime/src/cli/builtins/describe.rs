@@ -11,7 +11,7 @@ use super::leaf;
 use crate::Error;
 use crate::cli::help::{of_flag, wrap};
 use crate::cli::tree::WORDS;
-use crate::send::Config;
+use crate::routing::{Routing, Target};
 
 pub(super) fn command() -> Command {
     leaf("describe", "Show a command's arguments, model and contract")
@@ -24,12 +24,12 @@ pub(super) fn command() -> Command {
         .arg(Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print JSON"))
 }
 
-pub(super) fn run(config: &Config, matches: &ArgMatches) -> Result<String, Error> {
+pub(super) fn run(routing: &Routing, matches: &ArgMatches) -> Result<String, Error> {
     let words: Vec<_> =
         matches.get_many::<String>(WORDS).into_iter().flatten().map(String::as_str).collect();
     let name = words.join(":").trim_start_matches('/').replace('/', ":");
-    let all = || config.set.commands.iter().map(|spec| &**spec);
-    let one = config.set.get(&name);
+    let all = || routing.set.commands.iter().map(|spec| &**spec);
+    let one = routing.set.get(&name);
     let below =
         all().filter(|spec| name.is_empty() || spec.slash_name().starts_with(&format!("{name}:")));
     let specs: Vec<_> = one.map_or_else(|| below.collect(), |one| vec![one]);
@@ -40,22 +40,22 @@ pub(super) fn run(config: &Config, matches: &ArgMatches) -> Result<String, Error
         return Err(Error::Config(format!("unknown command `{name}`{}", help.unwrap_or_default())));
     }
     Ok(match (matches.get_flag("json"), one) {
-        (true, Some(one)) => format!("{:#}", facts(one, config)),
+        (true, Some(one)) => format!("{:#}", facts(one, routing)),
         (true, None) => {
-            format!("{:#}", specs.iter().map(|spec| facts(spec, config)).collect::<Json>())
+            format!("{:#}", specs.iter().map(|spec| facts(spec, routing)).collect::<Json>())
         }
         (false, _) => specs
             .iter()
-            .map(|spec| text(spec, &facts(spec, config)))
+            .map(|spec| text(spec, &facts(spec, routing)))
             .collect::<Vec<_>>()
             .join("\n\n"),
     })
 }
 
-fn facts(spec: &Spec, config: &Config) -> Json {
+fn facts(spec: &Spec, routing: &Routing) -> Json {
     let (settings, contract, claude) =
         (&spec.settings, &spec.settings.output, spec.claude.as_deref());
-    let target = config.target(spec).ok();
+    let target = Target::of(spec, routing).ok();
     let sources =
         |sources: &[Source]| Json::object(sources.iter().map(|it| (&*it.id, (&it.path).into())));
     let rules = |rules: &[ToolRule]| rules.iter().map(ToString::to_string).collect::<Json>();
@@ -69,8 +69,8 @@ fn facts(spec: &Spec, config: &Config) -> Json {
         ("lossy", spec.input.lossy.into()),
     ]);
     let model = Json::object([
-        ("name", config.model_name(spec).into()),
-        ("undefined", (target.is_none() && config.model_name(spec).is_some()).into()),
+        ("name", routing.model_name(spec).into()),
+        ("undefined", (target.is_none() && routing.model_name(spec).is_some()).into()),
         ("backend", target.as_ref().map(|it| &it.backend.id).into()),
         ("model", target.as_ref().map(|it| &*it.model).into()),
         ("fallback", target.as_ref().and_then(|it| it.fallback.as_deref()).into()),
@@ -142,6 +142,8 @@ fn generation(generation: &Generation) -> Json {
         ("seed", generation.seed.into()),
         ("stop", generation.stop.as_ref().map(|stop| stop.iter().collect::<Json>()).into()),
         ("effort", generation.effort.as_ref().into()),
+        ("context_length", generation.context_length.into()),
+        ("cache", generation.cache.into()),
         ("extra", (!generation.extra.is_empty()).then_some(extra).into()),
     ];
     Json::object(settings.into_iter().filter(|(_, value)| *value != Json::Null))

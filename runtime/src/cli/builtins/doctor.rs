@@ -6,13 +6,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use http::Uri;
-use include_commands_core::spec::Spec;
+use include_commands_core::spec::{BackendSpec, Spec};
 
 use crate::Error;
+use crate::call::Config;
 use crate::cli::help::wrap;
 use crate::cli::options::Options;
 use crate::cli::terminal::{self, Stop};
-use crate::send::{Config, Route, Target};
+use crate::routing::{Route, Target};
 
 #[derive(Default)]
 struct Report {
@@ -34,7 +35,7 @@ impl Report {
 
 pub(super) fn run(config: &Config, options: &Options) -> Result<(), Stop> {
     let mut report = Report::default();
-    let folder = options.config_folder(&config.set).map(|folder| {
+    let folder = options.config_folder(&config.routing.set).map(|folder| {
         format!(
             "{}{}",
             folder.display(),
@@ -46,10 +47,12 @@ pub(super) fn run(config: &Config, options: &Options) -> Result<(), Stop> {
     // Commands with the same finding share a line, as there can be hundreds.
     let mut findings = BTreeMap::<_, Vec<_>>::new();
     let mut routes = BTreeMap::new();
-    for spec in config.set.commands.iter() {
+    for spec in config.routing.set.commands.iter() {
         let finding = check(spec, config).map(|(words, found)| {
             routes.extend(
-                found.into_iter().map(|route| (route.target.backend.id.to_string(), route)),
+                found
+                    .into_iter()
+                    .map(|(backend, route)| (backend.id.to_string(), (backend, route))),
             );
             words
         });
@@ -61,8 +64,8 @@ pub(super) fn run(config: &Config, options: &Options) -> Result<(), Stop> {
     for (finding, names) in findings {
         report.add(&listed(&names), finding, 2);
     }
-    for (id, route) in routes {
-        report.add(&format!("backend {id}"), reach(&route), 3);
+    for (id, (backend, route)) in routes {
+        report.add(&format!("backend {id}"), reach(&backend, &route), 3);
     }
     let text = report.lines.join("\n");
     let Some(exit_code) = report.exit_code else { return terminal::write_line(&text) };
@@ -79,20 +82,23 @@ fn listed(names: &[String]) -> String {
 }
 
 /// The routes of a command's model and its fallback. `api_key_command` is not run.
-fn check(spec: &Spec, config: &Config) -> Result<(String, Vec<Route>), Error> {
+fn check(spec: &Spec, config: &Config) -> Result<(String, Vec<(BackendSpec, Route)>), Error> {
     spec.read_env()?;
+    if config.backend.is_some() {
+        return Ok(("the program's own backend".to_owned(), Vec::new()));
+    }
     let target = config.target(spec)?;
-    let fallback =
-        target.fallback.clone().map(|name| config.target_named(name, spec)).transpose()?;
-    let names: Vec<_> = [&target].into_iter().chain(&fallback).map(|it| it.name.clone()).collect();
-    let route = |target: Target| config.route_with_key(target, spec, None);
-    let routes = [target].into_iter().chain(fallback).map(route).collect::<Result<_, _>>()?;
+    let fallback = target.fallback.clone().map(|name| Target::named(name, spec, &config.routing));
+    let (mut names, mut routes) = (Vec::new(), Vec::new());
+    for target in [target].into_iter().chain(fallback.transpose()?) {
+        routes.push((target.backend.clone(), Route::to(&target, spec, &config.routing)?));
+        names.push(target.name);
+    }
     Ok((format!("model {}", names.join(", then ")), routes))
 }
 
-fn reach(route: &Route) -> Result<String, String> {
-    let backend = &route.target.backend;
-    let Some(access) = &route.access else {
+fn reach(backend: &BackendSpec, route: &Route) -> Result<String, String> {
+    let Route::Http(endpoint) = route else {
         let program = backend
             .command
             .first()
@@ -100,13 +106,13 @@ fn reach(route: &Route) -> Result<String, String> {
         return find_program(&program.unwrap_or_default());
     };
     backend.api_key_command.first().map(|program| find_program(program)).transpose()?;
-    let name = if access.proxy.is_some() {
-        format!("the proxy for {}", access.origin())
+    let name = if endpoint.proxy.is_some() {
+        format!("the proxy for {}", endpoint.origin())
     } else {
-        access.origin()
+        endpoint.origin()
     };
     match connect(
-        access.proxy.as_ref().unwrap_or(&access.url),
+        endpoint.proxy.as_ref().unwrap_or(&endpoint.url),
         Duration::from_secs(backend.connect_secs),
     ) {
         Ok(()) => Ok(format!("{name} accepts connections")),

@@ -6,7 +6,7 @@ use include_commands_core::providers::{ALIASES, PROVIDERS};
 use include_commands_core::spec::{CommandSet, Keyword};
 
 use crate::cli::help::table;
-use crate::send::Config;
+use crate::routing::Routing;
 
 /// A compiled file is known by its path from the scope root, and a user's by its whole path.
 fn origin(path: &str, folder: &str) -> String {
@@ -17,14 +17,14 @@ fn origin(path: &str, folder: &str) -> String {
     }
 }
 
-pub(super) fn models(config: &Config) -> String {
-    let set = &config.set;
+pub(super) fn models(routing: &Routing) -> String {
+    let set = &routing.set;
     let files = set.models.iter().map(|it| {
         [it.id.to_string(), format!("{}/{}", it.backend, it.model), origin(&it.path, "models")]
     });
     let aliases = ALIASES.iter().filter(|alias| set.model(alias.name).is_none());
     let aliases = aliases.map(|it| {
-        [it.name.to_owned(), format!("anthropic/{}", config.model_of(it)), "built in".to_owned()]
+        [it.name.to_owned(), format!("anthropic/{}", routing.model_of(it)), "built in".to_owned()]
     });
     table(
         &[["ID", "MODEL", "DEFINED"].map(str::to_owned)]

@@ -57,12 +57,12 @@ pub(super) fn run(
     matches: &ArgMatches,
     options: &Options,
 ) -> Result<(), Stop> {
-    let config = || options.config(&cli.set);
+    let config = || options.config(&cli.config);
     match name {
-        "describe" => write_line(&describe::run(&config()?, matches)?),
+        "describe" => write_line(&describe::run(&config()?.routing, matches)?),
         "doctor" => doctor::run(&config()?, options),
-        "model" => write_line(&lists::models(&config()?)),
-        "backend" => write_line(&lists::backends(&config()?.set)),
+        "model" => write_line(&lists::models(&config()?.routing)),
+        "backend" => write_line(&lists::backends(&config()?.routing.set)),
         "config" => config::run(cli, matches),
         #[cfg(feature = "mcp")]
         "mcp" => super::mcp::serve(config()?, options.level),

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::listing;
 use super::rpc::{Fault, INVALID_PARAMS, METHOD_NOT_FOUND, Object};
+use crate::call::{CallOptions, Event, Outcome};
 use crate::cli::record::Form;
 use crate::cli::selection::Site;
 use crate::cli::terminal::Level;
-use crate::send::{Event, Outcome};
 use crate::{Client, Error};
 
 /// The versions that start with `initialize`, the newest last.
@@ -141,9 +141,8 @@ impl ToolCall {
 
     fn send(&self, client: &Client, level: Level) -> Result<Outcome, Error> {
         let prompt = render(&self.spec, &self.arguments)?;
-        let route = client.config.route(client.config.target(&self.spec)?, &self.spec)?;
-        client.exchange(&prompt, &route, false, &mut |event| {
-            if let Event::Fallback(warning) = event {
+        client.call(&prompt, CallOptions::default(), &mut |event| {
+            if let Event::Warning(warning) = event {
                 level.say(Level::Warn, warning);
             }
         })

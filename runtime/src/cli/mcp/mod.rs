@@ -14,7 +14,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::terminal::{self, Level, Stop};
-use crate::send::Config;
+use crate::call::Config;
 use crate::{Client, Error};
 use methods::{Handled, Methods, ToolCall};
 use rpc::{Fault, INTERNAL_ERROR, Id, Message};
@@ -33,7 +33,7 @@ pub(super) fn serve(config: Config, level: Level) -> Result<(), Stop> {
     let reader = post.clone();
     std::thread::spawn(move || reader.send(Event::InputEnded(read_all(&reader))));
     let mut server = Server {
-        methods: Methods::new(&config.set),
+        methods: Methods::new(&config.routing.set),
         config,
         level,
         post,

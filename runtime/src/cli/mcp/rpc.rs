@@ -7,7 +7,7 @@ use std::io::{self, BufRead, Read};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use crate::send::MOST_BYTES;
+use crate::MOST_BYTES;
 
 /// Room for the largest input, with its escapes.
 const LONGEST_LINE: usize = 2 * MOST_BYTES;

@@ -37,7 +37,7 @@ table! {
         structured_output: bool,
         /// The name of the token limit in a request.
         max_tokens_field: String,
-        /// How often a passing fault is tried again; 2 by default.
+        /// How often a transient error is tried again; 2 by default.
         retries: Bounded<0, 100>,
         /// Time limits.
         timeouts: TimeoutsTable,
@@ -50,7 +50,7 @@ table! {
     struct TimeoutsTable {
         /// The seconds allowed for connecting; 10 by default.
         connect_secs: Seconds,
-        /// The seconds allowed for one request; 600 by default.
+        /// The seconds allowed for one request; by default 600, and more for a high token limit.
         request_secs: Seconds,
     }
 
@@ -85,8 +85,7 @@ pub(super) fn read(file: &At<BackendFile>, report: &mut Report<'_>) -> BackendSp
         retries: value_of(&file.retries).map_or(defaults.retries, |it| it.get() as u32),
         connect_secs: seconds(timeouts.and_then(|it| value_of(&it.connect_secs)))
             .unwrap_or(defaults.connect_secs),
-        request_secs: seconds(timeouts.and_then(|it| value_of(&it.request_secs)))
-            .unwrap_or(defaults.request_secs),
+        request_secs: seconds(timeouts.and_then(|it| value_of(&it.request_secs))),
         ..defaults
     };
     let Some(kind) = required("type", &file.r#type, file, report).map(|it| it.value) else {
@@ -106,7 +105,9 @@ pub(super) fn read(file: &At<BackendFile>, report: &mut Report<'_>) -> BackendSp
             key(&file.retries),
             key(&file.operations),
         ],
-        BackendKind::Anthropic => vec![key(&file.command), key(&file.max_tokens_field)],
+        BackendKind::Anthropic | BackendKind::Ollama | BackendKind::OpenAiResponses => {
+            vec![key(&file.command), key(&file.max_tokens_field)]
+        }
         BackendKind::OpenAi => vec![key(&file.command)],
     };
     for span in unfit.into_iter().flatten() {
@@ -187,7 +188,7 @@ fn http(file: &At<BackendFile>, common: BackendSpec, report: &mut Report<'_>) ->
             .map(At::text)
             .collect::<List<Text>>(),
         structured_output: value_of(&file.structured_output)
-            .unwrap_or(common.kind == BackendKind::Anthropic),
+            .unwrap_or(common.kind != BackendKind::OpenAi),
         max_tokens_field: file.max_tokens_field.as_ref().map(At::text),
         ..common
     }

@@ -33,6 +33,10 @@ table! {
         stop: OneOrMore,
         /// The reasoning effort.
         effort: Effort,
+        /// The tokens that Ollama makes room for, the answer included.
+        context_length: Positive,
+        /// Whether Anthropic is asked to cache the system message and the examples.
+        cache: bool,
         /// More fields of the request, sent as they are.
         extra: Named<Json>,
     }
@@ -91,6 +95,8 @@ impl GenerationTable {
                 .as_ref()
                 .map(|stop| stop.0.iter().map(|it| it.as_str().into()).collect()),
             effort: value_of(&table.effort).map(|effort| Shared::Static(effort.word())),
+            context_length: value_of(&table.context_length).map(|it| it.get().unsigned_abs()),
+            cache: value_of(&table.cache),
             extra: Named::readable(&table.extra)
                 .map(|(key, it)| (key.into(), it.to_string().into()))
                 .collect(),

@@ -25,7 +25,7 @@ table! {
 }
 
 /// The keys whose values never hold a secret.
-pub(super) const PLAIN_KEYS: [&str; 11] = [
+pub(super) const PLAIN_KEYS: [&str; 13] = [
     "id",
     "backend",
     "operation",
@@ -37,6 +37,8 @@ pub(super) const PLAIN_KEYS: [&str; 11] = [
     "seed",
     "stop",
     "effort",
+    "context_length",
+    "cache",
 ];
 
 pub(super) fn read(

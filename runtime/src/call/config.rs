@@ -1,0 +1,52 @@
+//! All that the calls of one client share.
+
+use std::fmt;
+use std::sync::Arc;
+
+use include_commands_core::contract::Validators;
+use include_commands_core::spec::{CommandSet, Spec};
+
+use super::event::Event;
+use super::quirk::KnownQuirks;
+use crate::routing::{Routing, Target};
+use crate::{Backend, Error, Layer};
+
+pub(crate) type Observer = Arc<dyn Fn(&Event<'_>) + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Config {
+    pub routing: Routing,
+    /// Stands in for the built-in backends.
+    pub backend: Option<Arc<dyn Backend>>,
+    /// The outermost first.
+    pub layers: Vec<Arc<dyn Layer>>,
+    pub observers: Vec<Observer>,
+    pub validators: Arc<Validators>,
+    pub quirks: Arc<KnownQuirks>,
+}
+
+impl Config {
+    pub fn new(set: &CommandSet) -> Self {
+        Self { routing: Routing { set: set.clone(), ..Routing::default() }, ..Self::default() }
+    }
+
+    /// The user's own backend may know names that no file defines, or need none.
+    pub fn target(&self, spec: &Spec) -> Result<Target, Error> {
+        match Target::of(spec, &self.routing) {
+            Err(_) if self.backend.is_some() => {
+                Ok(Target::undefined(self.routing.model_name(spec).unwrap_or_default(), spec))
+            }
+            found => found,
+        }
+    }
+}
+
+impl fmt::Debug for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Config")
+            .field("model", &self.routing.model)
+            .field("default_model", &self.routing.default_model)
+            .field("ignore_env", &self.routing.ignore_env)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,289 @@
+//! The state machine of a call.
+
+use std::time::Duration;
+
+use include_commands_core::Rendered;
+use include_commands_core::contract::{Checked, ContractErrorKind};
+use include_commands_core::reasoning;
+use include_commands_core::spec::Format;
+
+use super::config::Config;
+use super::event::Event;
+use super::outlet::Outlet;
+use super::plan::Plan;
+use super::policy::{Decision, Situation, decide};
+use super::quirk::Quirk;
+use super::reply::Outcome;
+use super::stream_filter::StreamFilter;
+use crate::routing::{Route, Secrets, Target};
+use crate::usage::total;
+use crate::{Answer, BackendError, ContractError, Error, Finish, Request, Usage};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CallOptions {
+    /// Whether the listener gets the text as it arrives.
+    pub stream: bool,
+    /// How many of the first messages other calls are about to send too, if any are coming.
+    pub shared_messages: Option<usize>,
+}
+
+pub(crate) enum Step {
+    /// Wait this long, and make the next request.
+    Again(Duration),
+    Done(Box<Result<Outcome, Error>>),
+}
+
+pub(crate) struct Call<'a, L> {
+    config: &'a Config,
+    prompt: &'a Rendered,
+    options: CallOptions,
+    plan: Plan<'a>,
+    outlet: Outlet<'a, L>,
+    tries: u32,
+    retried: u32,
+    usage: Option<Usage>,
+    /// What the model seems to refuse. It is believed once a request without it has been answered.
+    suspected: Vec<Quirk>,
+    /// Why the first model failed, once its fallback is in use.
+    first_failure: Option<BackendError>,
+}
+
+/// Refuses a prompt that has nothing to work on.
+pub(crate) fn check_input(prompt: &Rendered) -> Result<(), Error> {
+    if prompt.lacks_input() {
+        return Err(Error::Input("the input is blank, so nothing was sent".to_owned()));
+    }
+    let spec = prompt.spec();
+    let may_be_blank = spec.input.is_binary() || (spec.input.allow_empty && spec.claude.is_none());
+    if !may_be_blank && prompt.text().trim_start().is_empty() {
+        return Err(Error::Input("the prompt is blank, so nothing was sent".to_owned()));
+    }
+    Ok(())
+}
+
+impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
+    pub fn new(
+        config: &'a Config,
+        prompt: &'a Rendered,
+        options: CallOptions,
+        listener: L,
+    ) -> Result<Self, Error> {
+        check_input(prompt)?;
+        let mut call = Self {
+            config,
+            prompt,
+            options,
+            plan: Plan::new(prompt, config.target(prompt.spec())?),
+            outlet: Outlet::new(listener, &config.observers),
+            tries: 0,
+            retried: 0,
+            usage: None,
+            suspected: Vec::new(),
+            first_failure: None,
+        };
+        call.meet_model();
+        Ok(call)
+    }
+
+    fn meet_model(&mut self) {
+        for quirk in self.config.quirks.of(&self.plan.target) {
+            self.plan.adapt(quirk);
+        }
+        let spec = self.prompt.spec();
+        let is_chat = self.config.backend.is_none() && !self.plan.target.is_program();
+        if is_chat && spec.claude.as_ref().is_some_and(|claude| claude.needs_tools()) {
+            self.outlet.warn(format!(
+                "`{}` is written for an agent with tools, and a chat model has none; \
+                 pipe `--print` into an agent, or use a `program` backend",
+                spec.slash_name()
+            ));
+        }
+    }
+
+    /// The request to make now, and where its text goes as it arrives.
+    pub fn request(&mut self) -> (Request<'_>, &mut Outlet<'a, L>) {
+        self.tries += 1;
+        self.outlet.filter = match self.prompt.spec().settings.output.strip_reasoning {
+            true => StreamFilter::without_reasoning(self.plan.unopened_reasoning),
+            false => StreamFilter::default(),
+        };
+        let request = self.plan.request(self.options.stream, self.options.shared_messages);
+        self.outlet.tell(Event::Try { number: self.tries, request: &request });
+        (request, &mut self.outlet)
+    }
+
+    /// Takes the result of that request.
+    pub fn take(&mut self, result: Result<Answer, Error>) -> Step {
+        let spent = result.as_ref().map_or_else(Error::usage, |answer| answer.usage);
+        self.usage = total(self.usage, spent);
+        let mut end = match result {
+            Ok(answer) => self.answered(answer),
+            Err(Error::Backend(error)) => match self.failed(error) {
+                Ok(wait) => return Step::Again(wait),
+                Err(error) => Err(error),
+            },
+            Err(error) => Err(self.beside_first_failure("cannot be used", error)),
+        };
+        match &mut end {
+            Err(Error::Backend(error)) => error.details.usage = self.usage,
+            Err(Error::Contract(error)) => error.usage = self.usage,
+            _ => {}
+        }
+        let (command, usage) = (&*self.prompt.spec().name, self.usage);
+        self.outlet.tell(Event::Done { command, usage, error: end.as_ref().err() });
+        Step::Done(end.into())
+    }
+
+    /// The wait before the next request, or the error that ends the call.
+    fn failed(&mut self, cause: BackendError) -> Result<Duration, Error> {
+        let target = &self.plan.target;
+        let situation = Situation {
+            retried: self.retried,
+            retries: target.backend.retries,
+            has_shown_text: !self.outlet.filter.shown().is_empty(),
+            is_program: target.is_program() && self.config.backend.is_none(),
+            is_fallback: self.first_failure.is_some(),
+            has_fallback: target.fallback.is_some(),
+            refused: Quirk::blamed_by(&cause, &self.plan.refusable(self.options.stream)),
+        };
+        match decide(&cause, situation) {
+            Decision::Retry(wait) => {
+                let after = wait.duration();
+                self.retried += 1;
+                self.outlet.tell(Event::Retry { after, cause: &cause });
+                Ok(after)
+            }
+            Decision::Adapt(quirk) => {
+                self.adapt(quirk, &cause);
+                Ok(Duration::ZERO)
+            }
+            Decision::FallBack => self.fall_back(cause).map(|()| Duration::ZERO),
+            Decision::GiveUp => Err(self.beside_first_failure("failed too", cause.into())),
+        }
+    }
+
+    fn adapt(&mut self, quirk: Quirk, cause: &BackendError) {
+        let model = &self.plan.target.name;
+        let warning = match quirk {
+            Quirk::Setting(key) => Some(format!("`{model}` refuses `{key}`, so it is not sent")),
+            Quirk::Schema(_) => {
+                Some(format!("`{model}` refuses the schema, so it goes in the prompt"))
+            }
+            _ => None,
+        };
+        self.outlet.tell(Event::Retry { after: Duration::ZERO, cause });
+        warning.into_iter().for_each(|warning| self.outlet.warn(format!("{warning}: {cause}")));
+        self.plan.adapt(quirk);
+        self.suspected.push(quirk);
+    }
+
+    fn fall_back(&mut self, cause: BackendError) -> Result<(), Error> {
+        let (spec, first) = (self.prompt.spec(), &self.plan.target);
+        let name = first.fallback.clone().unwrap_or_default();
+        let warning = format!("`{}` failed, so `{name}` is tried: {cause}", first.name);
+        self.first_failure = Some(cause.clone());
+        let target = Target::named(name, spec, &self.config.routing)
+            .map_err(|why| self.beside_first_failure("cannot be used", why))?;
+        self.outlet.tell(Event::Fallback { model: &target.name, cause: &cause });
+        self.outlet.warn(warning);
+        self.plan = Plan::new(self.prompt, target);
+        self.suspected.clear();
+        self.meet_model();
+        Ok(())
+    }
+
+    /// The first model's failure stays the one that counts.
+    fn beside_first_failure(&mut self, what: &str, error: Error) -> Error {
+        let Some(mut first) = self.first_failure.take() else { return error };
+        first.message += &format!("\nand its fallback {what}: {error}");
+        first.into()
+    }
+
+    fn answered(&mut self, mut answer: Answer) -> Result<Outcome, Error> {
+        self.outlet.tell(Event::Answer(&answer));
+        for quirk in self.suspected.drain(..) {
+            self.config.quirks.remember(&self.plan.target, quirk);
+        }
+        self.drop_unopened_reasoning(&mut answer.text);
+        self.cut_at_own_stop(&mut answer);
+        let checked =
+            self.check(&answer).map_err(|kind| self.contract_error(kind, &answer.text))?;
+        if self.options.stream {
+            match checked.text.strip_prefix(self.outlet.filter.shown()) {
+                Some("") => {}
+                Some(rest) => self.outlet.tell(Event::Text(rest)),
+                None => self.outlet.warn(
+                    "the streamed text had more than the answer, such as reasoning with no opening tag".to_owned(),
+                ),
+            }
+        }
+        let requested = self.config.backend.is_none().then(|| self.plan.target.model.clone());
+        Ok(Outcome {
+            checked,
+            model: answer.model.or(requested).unwrap_or_default(),
+            usage: self.usage,
+            warnings: std::mem::take(&mut self.outlet.warnings),
+        })
+    }
+
+    fn check(&self, answer: &Answer) -> Result<Checked, ContractErrorKind> {
+        let contract = &self.prompt.spec().settings.output;
+        Err(match &answer.finish {
+            Finish::Truncated if !contract.allow_truncated => ContractErrorKind::Truncated,
+            Finish::Complete | Finish::Truncated => {
+                return contract.check(&answer.text, &self.config.validators);
+            }
+            Finish::Refused(why) => ContractErrorKind::Refused(why.clone()),
+            Finish::Filtered => ContractErrorKind::Filtered,
+            Finish::Unfinished(why) => ContractErrorKind::Unfinished(why.clone()),
+            &Finish::OnlyReasoning { truncated } => ContractErrorKind::OnlyReasoning { truncated },
+        })
+    }
+
+    /// A closing tag with no opening one ends reasoning, unless the answer is about that tag.
+    fn drop_unopened_reasoning(&self, text: &mut String) {
+        let contract = &self.prompt.spec().settings.output;
+        let found = reasoning::after_unopened(text).filter(|_| contract.strip_reasoning);
+        let Some((closing, rest)) = found else { return };
+        let is_in_prompt = self.prompt.messages().iter().any(|it| it.content.contains(closing));
+        let is_in_json = contract.format == Format::Json
+            && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+        if self.plan.unopened_reasoning == Some(closing) || !(is_in_prompt || is_in_json) {
+            self.config.quirks.remember(&self.plan.target, Quirk::UnopenedReasoning(closing));
+            *text = rest.to_owned();
+        }
+    }
+
+    fn cut_at_own_stop(&self, answer: &mut Answer) {
+        let stops =
+            self.plan.own_stop.iter().flat_map(|stop| stop.iter()).filter(|it| !it.is_empty());
+        let start =
+            answer.text.len() - reasoning::after_block(&answer.text).unwrap_or_default().len();
+        let Some(end) = stops.filter_map(|stop| answer.text[start..].find(&**stop)).min() else {
+            return;
+        };
+        answer.text.truncate(start + end);
+        if answer.finish == Finish::Truncated {
+            answer.finish = Finish::Complete;
+        }
+    }
+
+    /// A server can echo a key anywhere, and an error is likely to be logged.
+    fn contract_error(&self, kind: ContractErrorKind, text: &str) -> Error {
+        let secrets = match Route::to(&self.plan.target, self.prompt.spec(), &self.config.routing) {
+            Ok(Route::Http(endpoint)) => endpoint.secrets,
+            _ => Secrets::default(),
+        };
+        let kind = match kind {
+            ContractErrorKind::Refused(words) => ContractErrorKind::Refused(secrets.quote(&words)),
+            ContractErrorKind::Unfinished(words) => {
+                ContractErrorKind::Unfinished(secrets.quote(&words))
+            }
+            ContractErrorKind::Schema(all) => {
+                ContractErrorKind::Schema(all.iter().map(|it| secrets.hide(it)).collect())
+            }
+            other => other,
+        };
+        ContractError { kind, text: secrets.hide(text), usage: self.usage }.into()
+    }
+}

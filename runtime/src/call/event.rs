@@ -1,0 +1,58 @@
+//! What happens during a call.
+
+use std::time::Duration;
+
+use crate::{Answer, BackendError, Error, Request, Usage};
+
+/// A step of a call, for logs and metrics. Every call that makes a `Try` ends with one `Done`,
+/// unless its future is dropped.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A request is about to be made.
+    #[non_exhaustive]
+    Try {
+        /// Its place in the call, from 1.
+        number: u32,
+        /// The request, before any layer has seen it.
+        request: &'a Request<'a>,
+    },
+    /// The caller is shown this part of the answer.
+    Text(&'a str),
+    /// A request was answered. The contract has not been checked yet.
+    Answer(&'a Answer),
+    /// A request failed, and is made again.
+    #[non_exhaustive]
+    Retry {
+        /// The wait before that.
+        after: Duration,
+        /// The failure.
+        cause: &'a BackendError,
+    },
+    /// A model has failed for good, and its fallback is tried.
+    #[non_exhaustive]
+    Fallback {
+        /// The name of the fallback.
+        model: &'a str,
+        /// The failure.
+        cause: &'a BackendError,
+    },
+    /// One of the reply's `warnings`.
+    Warning(&'a str),
+    /// The call has ended.
+    #[non_exhaustive]
+    Done {
+        /// The command's name, such as `git/review`.
+        command: &'a str,
+        /// The sum over all tries, if any backend counted.
+        usage: Option<Usage>,
+        /// Why the call failed, if it did.
+        error: Option<&'a Error>,
+    },
+}
+
+impl<'a> Event<'a> {
+    pub(crate) fn text(&self) -> Option<&'a str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}

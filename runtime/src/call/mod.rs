@@ -1,0 +1,24 @@
+//! One call, from its prompt to its checked answer, with no I/O.
+//!
+//! A [`Call`] gives a request, takes its result, and says whether to ask again. Whoever drives it
+//! only moves bytes and waits, so every entry point behaves alike.
+
+mod config;
+mod engine;
+mod event;
+mod outlet;
+mod plan;
+mod policy;
+mod quirk;
+mod reply;
+mod stream_filter;
+#[cfg(feature = "tracing")]
+mod trace;
+
+pub(crate) use config::Config;
+pub(crate) use engine::{Call, CallOptions, Step};
+pub use event::Event;
+pub(crate) use reply::Outcome;
+pub use reply::Reply;
+#[cfg(feature = "cli")]
+pub(crate) use {engine::check_input, plan::Plan, policy::LONGEST_WAIT};

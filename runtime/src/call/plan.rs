@@ -1,0 +1,154 @@
+//! How a prompt is put to one model, given what that model takes.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use include_commands_core::json::Json;
+use include_commands_core::providers::OPENAI_TOKEN_LIMIT;
+use include_commands_core::spec::{BackendKind, Generation, Role};
+use include_commands_core::{List, Rendered, Text};
+
+use super::quirk::{Quirk, SAMPLING};
+use crate::backend::{SentSchema, Streaming};
+use crate::routing::Target;
+use crate::{ChatMessage, Part, Request, wire};
+
+pub(crate) struct Plan<'a> {
+    prompt: &'a Rendered,
+    pub target: Target,
+    /// `None` if the service is not sent the schema.
+    schema: Option<SentSchema>,
+    streaming: Streaming,
+    /// The texts that end the answer, where the service does not see to that.
+    pub(super) own_stop: Option<List<Text>>,
+    pub(super) unopened_reasoning: Option<&'static str>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(prompt: &'a Rendered, target: Target) -> Self {
+        let format = wire::format_of(&target);
+        let schema = prompt.spec().settings.output.schema.as_ref();
+        let schema = schema.filter(|_| target.backend.structured_output).and_then(|text| {
+            let json = Json::parse(text).ok().filter(|json| matches!(json, Json::Object(_)))?;
+            format?.schema(json)
+        });
+        let own_stop =
+            format.filter(|it| !it.takes_stop()).and_then(|_| target.generation.stop.clone());
+        Self {
+            prompt,
+            target,
+            schema,
+            streaming: Streaming::Full,
+            own_stop,
+            unopened_reasoning: None,
+        }
+    }
+
+    /// `shared_messages` is how many of the first messages other calls are about to send too.
+    pub fn request(&self, stream: bool, shared_messages: Option<usize>) -> Request<'_> {
+        let (contract, generation) = (&self.prompt.spec().settings.output, &self.target.generation);
+        let rendered = self.prompt.messages().into_iter();
+        let mut messages: Vec<_> =
+            rendered.map(|it| ChatMessage::new(it.role, it.content)).collect();
+        let rendered_messages = messages.len();
+        if let Some(schema) = contract.schema.as_deref().filter(|_| self.schema.is_none()) {
+            show_schema(schema, &mut messages);
+        }
+        Request {
+            prompt: self.prompt,
+            model: Some(&*self.target.name).filter(|name| !name.is_empty()),
+            cached_messages: match generation.cache {
+                // With nothing before it, what is to be sent again can only be the last message.
+                Some(true) => (messages.len() - 1).max(1),
+                Some(false) => 0,
+                None => shared_messages.map_or(0, |it| it + messages.len() - rendered_messages),
+            },
+            messages,
+            generation: generation.clone(),
+            stream: stream && contract.streams() && self.own_stop.is_none(),
+            target: &self.target,
+            schema: self.schema.as_ref(),
+            streaming: self.streaming,
+        }
+    }
+
+    /// What the request has that a model might refuse, with the likeliest meaning of an error first.
+    pub(super) fn refusable(&self, stream: bool) -> Vec<Quirk> {
+        let (backend, generation) = (&self.target.backend, &self.target.generation);
+        let (is_chat, streams) =
+            (backend.kind == BackendKind::OpenAi, self.request(stream, None).asks_for_stream());
+        let has_old_limit =
+            is_chat && generation.max_tokens.is_some() && backend.max_tokens_field.is_none();
+        let mut quirks = Vec::new();
+        quirks.extend(self.schema.as_ref().map(|_| self.schema_quirk()));
+        quirks.extend(has_old_limit.then_some(Quirk::OldLimitName));
+        quirks.extend(
+            (is_chat && streams && self.streaming == Streaming::Full).then_some(Quirk::StreamUsage),
+        );
+        let is_set = |key: &&str| without(generation, key) != *generation;
+        quirks.extend(SAMPLING.iter().map(|(key, _)| *key).filter(is_set).map(Quirk::Setting));
+        quirks.extend(streams.then_some(Quirk::Stream));
+        quirks
+    }
+
+    fn schema_quirk(&self) -> Quirk {
+        let mut hash = DefaultHasher::new();
+        self.prompt.spec().settings.output.schema.as_deref().hash(&mut hash);
+        Quirk::Schema(hash.finish())
+    }
+
+    pub fn adapt(&mut self, quirk: Quirk) {
+        match quirk {
+            Quirk::Setting(key) => {
+                if key == "stop" && self.own_stop.is_none() {
+                    self.own_stop = self.target.generation.stop.clone();
+                }
+                self.target.generation = without(&self.target.generation, key);
+            }
+            Quirk::Schema(_) if quirk == self.schema_quirk() => self.schema = None,
+            Quirk::Schema(_) => {}
+            Quirk::OldLimitName => {
+                self.target.backend.max_tokens_field = Some(OPENAI_TOKEN_LIMIT.into())
+            }
+            Quirk::StreamUsage if self.streaming == Streaming::Never => {}
+            Quirk::StreamUsage => self.streaming = Streaming::WithoutUsage,
+            Quirk::Stream => self.streaming = Streaming::Never,
+            Quirk::UnopenedReasoning(closing) => self.unopened_reasoning = Some(closing),
+        }
+    }
+
+    /// The request as a service's batch interface takes it, which never streams.
+    #[cfg(feature = "cli")]
+    pub fn without_streaming(self) -> Self {
+        Self { streaming: Streaming::Never, ..self }
+    }
+}
+
+fn without(generation: &Generation, key: &str) -> Generation {
+    let mut rest = generation.clone();
+    match key {
+        "temperature" => rest.temperature = None,
+        "top_p" => rest.top_p = None,
+        "seed" => rest.seed = None,
+        "stop" => rest.stop = None,
+        "effort" => rest.effort = None,
+        _ => {
+            rest.extra =
+                generation.extra.iter().filter(|(name, _)| **name != *key).cloned().collect()
+        }
+    }
+    rest
+}
+
+/// Adds `schema` to the system message unless a message has it.
+fn show_schema(schema: &str, messages: &mut Vec<ChatMessage<'_>>) {
+    if messages.iter().any(|message| message.text().contains(schema)) {
+        return;
+    }
+    let instruction = format!("Answer with JSON alone, which must meet this JSON Schema: {schema}");
+    match messages.first_mut().filter(|first| first.role == Role::System) {
+        Some(system) => {
+            system.parts = vec![Part::Text(format!("{}\n\n{instruction}", system.text()).into())];
+        }
+        None => messages.insert(0, ChatMessage::new(Role::System, instruction)),
+    }
+}

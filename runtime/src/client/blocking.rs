@@ -1,0 +1,122 @@
+//! The blocking client, through which the command line, batches and MCP call too.
+
+use std::fmt;
+use std::sync::Arc;
+
+use include_commands_core::spec::CommandSet;
+use include_commands_core::{Prompt, Rendered};
+use serde::de::DeserializeOwned;
+
+use super::settings::settings;
+use crate::backend::Passage;
+use crate::call::{Call, CallOptions, Config, Outcome, Step};
+use crate::transport::Transport;
+use crate::{Answer, Error, Event, Reply, Request};
+
+/// Sends prompts and waits for their answers. Clones share their connections.
+///
+/// It never prints, reads standard input or looks for config files.
+///
+/// ```no_run
+/// # include_commands::include_commands!("commands", allow = ["unwatched"]);
+/// let client = include_commands::Client::new(&COMMANDS).default_model("ollama/llama3.2");
+/// let reply = client.send(&Translate::new("French").render("Good morning"))?;
+/// println!("{}", reply.output);
+/// # Ok::<(), include_commands::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Client {
+    pub(crate) config: Config,
+    transport: Arc<Transport>,
+}
+
+impl Client {
+    /// A client for the models and backends of a folder.
+    pub fn new(commands: &CommandSet) -> Self {
+        Self::from_config(Config::new(commands))
+    }
+
+    pub(crate) fn from_config(config: Config) -> Self {
+        Self { config, transport: Arc::default() }
+    }
+
+    settings!();
+
+    /// Sends `prompt`, and checks the answer against its command's contract.
+    pub fn send<T: DeserializeOwned>(&self, prompt: &Prompt<T>) -> Result<Reply<T>, Error> {
+        self.call(prompt, CallOptions::default(), &mut |_| {})?.typed()
+    }
+
+    /// As [`Self::send`], and gives `show` the text as it arrives. The parts add up to
+    /// [`Reply::text`]. JSON, and text with `max_lines`, come in one part once they are checked.
+    pub fn stream<T: DeserializeOwned>(
+        &self,
+        prompt: &Prompt<T>,
+        mut show: impl FnMut(&str),
+    ) -> Result<Reply<T>, Error> {
+        let options = CallOptions { stream: true, ..CallOptions::default() };
+        self.call(prompt, options, &mut |event| event.text().into_iter().for_each(&mut show))?
+            .typed()
+    }
+
+    pub(crate) fn call(
+        &self,
+        prompt: &Rendered,
+        options: CallOptions,
+        listener: &mut dyn FnMut(&Event<'_>),
+    ) -> Result<Outcome, Error> {
+        let mut call = Call::new(&self.config, prompt, options, listener)?;
+        loop {
+            let (request, outlet) = call.request();
+            let result = self.ask(request, &mut |so_far| outlet.show(so_far));
+            match call.take(result) {
+                Step::Again(wait) => self.transport.sleep(wait),
+                Step::Done(end) => return *end,
+            }
+        }
+    }
+
+    fn ask<'a>(
+        &'a self,
+        mut request: Request<'a>,
+        show: &mut dyn FnMut(&str),
+    ) -> Result<Answer, Error> {
+        self.transport.check_cancelled()?;
+        let mut passage = Passage::default();
+        for layer in &self.config.layers {
+            match layer.before(&mut request).transpose() {
+                Some(result) => return passage.back(result),
+                None => passage.passed(layer, &request),
+            }
+        }
+        passage.back(match &self.config.backend {
+            Some(backend) => backend.answer(&request),
+            None => self.transport.answer(&request, &self.config.routing, show),
+        })
+    }
+
+    /// Finds a missing model or key before any input is read. A layer might do without the key.
+    #[cfg(feature = "cli")]
+    pub(crate) fn check_setup(
+        &self,
+        spec: &include_commands_core::spec::Spec,
+    ) -> Result<crate::routing::Target, Error> {
+        let target = self.config.target(spec)?;
+        if self.config.backend.is_none() && self.config.layers.is_empty() {
+            Transport::route(&target, spec, &self.config.routing)?;
+        }
+        Ok(target)
+    }
+
+    /// Ends the calls of this client and its clones, for good.
+    #[cfg(feature = "cli")]
+    pub(crate) fn cancel(&self) {
+        self.transport.cancel();
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Client").field(&self.config).finish()
+    }
+}

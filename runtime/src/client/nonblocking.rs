@@ -1,0 +1,110 @@
+//! The async client.
+
+use std::fmt;
+
+use include_commands_core::spec::CommandSet;
+use include_commands_core::{Prompt, Rendered};
+use serde::de::DeserializeOwned;
+
+use super::settings::settings;
+use crate::backend::Passage;
+use crate::call::{Call, CallOptions, Config, Outcome, Step};
+use crate::transport::AsyncTransport;
+use crate::{Answer, Error, Event, Reply, Request};
+
+/// Sends prompts from a tokio runtime. Clones share their connections.
+///
+/// Its futures are `Send`, and dropping one ends the request or the program.
+///
+/// ```no_run
+/// # include_commands::include_commands!("commands", allow = ["unwatched"]);
+/// # let _ = async {
+/// let client = include_commands::AsyncClient::new(&COMMANDS).default_model("sonnet");
+/// let reply = client.send(&Translate::new("French").render("Good morning")).await?;
+/// println!("{}", reply.output);
+/// # Ok::<(), include_commands::Error>(()) };
+/// ```
+#[derive(Clone)]
+pub struct AsyncClient {
+    config: Config,
+    transport: AsyncTransport,
+}
+
+impl AsyncClient {
+    /// A client for the models and backends of a folder.
+    pub fn new(commands: &CommandSet) -> Self {
+        Self { config: Config::new(commands), transport: AsyncTransport::default() }
+    }
+
+    /// Sends through your own client, whose proxies, certificates and connect timeout then apply.
+    ///
+    /// Build it with `redirect(Policy::none())`. reqwest follows redirects by default and passes
+    /// on every header but `Authorization`, so such a client is refused for a backend whose key or
+    /// headers it would pass on.
+    #[must_use]
+    pub fn http(mut self, client: reqwest::Client) -> Self {
+        self.config.routing.ignore_proxy = true;
+        self.transport.given = Some(client);
+        self
+    }
+
+    settings!();
+
+    /// Sends `prompt`, and checks the answer against its command's contract.
+    pub async fn send<T: DeserializeOwned>(&self, prompt: &Prompt<T>) -> Result<Reply<T>, Error> {
+        self.call(prompt, CallOptions::default(), &mut |_| {}).await?.typed()
+    }
+
+    /// As [`Self::send`], and gives `show` the text as it arrives. The parts add up to
+    /// [`Reply::text`]. JSON, and text with `max_lines`, come in one part once they are checked.
+    pub async fn stream<T: DeserializeOwned>(
+        &self,
+        prompt: &Prompt<T>,
+        mut show: impl FnMut(&str) + Send,
+    ) -> Result<Reply<T>, Error> {
+        let options = CallOptions { stream: true, ..CallOptions::default() };
+        let listener = &mut |event: &Event<'_>| event.text().into_iter().for_each(&mut show);
+        self.call(prompt, options, listener).await?.typed()
+    }
+
+    async fn call(
+        &self,
+        prompt: &Rendered,
+        options: CallOptions,
+        listener: &mut (dyn FnMut(&Event<'_>) + Send),
+    ) -> Result<Outcome, Error> {
+        let mut call = Call::new(&self.config, prompt, options, listener)?;
+        loop {
+            let (request, outlet) = call.request();
+            let result = self.ask(request, &mut |so_far| outlet.show(so_far)).await;
+            match call.take(result) {
+                Step::Again(wait) => tokio::time::sleep(wait).await,
+                Step::Done(end) => return *end,
+            }
+        }
+    }
+
+    async fn ask<'a>(
+        &'a self,
+        mut request: Request<'a>,
+        show: &mut (dyn FnMut(&str) + Send),
+    ) -> Result<Answer, Error> {
+        let mut passage = Passage::default();
+        for layer in &self.config.layers {
+            match layer.before_async(&mut request).await.transpose() {
+                Some(result) => return passage.back(result),
+                None => passage.passed(layer, &request),
+            }
+        }
+        passage.back(match &self.config.backend {
+            Some(backend) => backend.answer_async(&request).await,
+            None => self.transport.answer(&request, &self.config.routing, show).await,
+        })
+    }
+}
+
+impl fmt::Debug for AsyncClient {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("AsyncClient").field(&self.config).finish()
+    }
+}

@@ -1,0 +1,57 @@
+//! What decides where a command goes: the files, the caller's settings and the environment.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use include_commands_core::providers::Alias;
+use include_commands_core::spec::{CommandSet, Spec};
+
+#[derive(Clone, Default)]
+pub(crate) struct Routing {
+    pub set: CommandSet,
+    /// Wins over every other choice of model, as `--model` does.
+    pub model: Option<String>,
+    pub default_model: Option<String>,
+    /// By the id of a backend or provider.
+    pub base_urls: HashMap<String, String>,
+    pub api_keys: HashMap<String, String>,
+    /// What each backend's `api_key_command` printed, and when.
+    pub fetched_keys: Arc<Mutex<HashMap<String, (String, Instant)>>>,
+    /// Held while such a program runs.
+    pub key_commands: Arc<Mutex<()>>,
+    pub ignore_env: bool,
+    /// Whether the caller's own HTTP client picks the proxy.
+    pub ignore_proxy: bool,
+}
+
+impl Routing {
+    pub fn raw_var(&self, name: &str) -> Option<String> {
+        let value = if self.ignore_env { None } else { std::env::var_os(name) };
+        value.map(|value| value.to_string_lossy().into_owned())
+    }
+
+    /// A setting from the environment. A `.env` file saved on Windows leaves a carriage return on
+    /// it, and CI systems make an empty one of a secret that is not defined.
+    pub fn var(&self, name: &str) -> Option<String> {
+        self.raw_var(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    }
+
+    /// The name that the caller or the environment gives, which wins over the command's.
+    pub fn forced_model(&self, spec: &Spec) -> Option<String> {
+        let from_env =
+            || (!spec.input.is_binary()).then(|| self.var(&self.set.package.model_variable()))?;
+        self.model.clone().or_else(from_env)
+    }
+
+    pub fn model_name(&self, spec: &Spec) -> Option<String> {
+        self.forced_model(spec)
+            .or_else(|| spec.settings.model.as_deref().map(str::to_owned))
+            .or_else(|| self.default_model.clone())
+            .or_else(|| self.set.model("default").map(|model| model.id.to_string()))
+    }
+
+    pub fn model_of(&self, alias: &Alias) -> String {
+        self.var(alias.variable).unwrap_or_else(|| alias.model.to_owned())
+    }
+}

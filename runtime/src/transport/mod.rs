@@ -1,0 +1,18 @@
+//! The built-in backends, which move the bytes of a request over HTTP or through a program.
+
+#[cfg(feature = "client")]
+mod blocking;
+#[cfg(feature = "client")]
+mod connector;
+mod http;
+mod key_command;
+mod network;
+#[cfg(feature = "async")]
+mod nonblocking;
+mod process;
+mod program;
+
+#[cfg(feature = "client")]
+pub(crate) use blocking::Transport;
+#[cfg(feature = "async")]
+pub(crate) use nonblocking::AsyncTransport;

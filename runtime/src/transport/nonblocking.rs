@@ -1,0 +1,183 @@
+//! The built-in backends for the async client, on reqwest and tokio.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use http::header::AUTHORIZATION;
+use tokio::time::timeout;
+
+use super::http::{Outgoing, presentable};
+use super::key_command;
+use super::network::{self, PoolKey};
+use super::program::{self, Output, Terminal};
+use crate::routing::{Endpoint, Route, Routing};
+use crate::wire::{Launch, ProgramOutput, Response};
+use crate::{Answer, BackendError, BackendErrorKind as Kind, Error, Request, lock};
+
+/// Gets the answer as far as it has come.
+type Show<'a> = &'a mut (dyn FnMut(&str) + Send);
+
+/// A request up to this size is written before a server can close on it. After a write that failed,
+/// reqwest does not read the response.
+const ONE_WRITE: usize = 64 << 10;
+
+#[derive(Clone, Default)]
+pub(crate) struct AsyncTransport {
+    /// The caller's own client.
+    pub given: Option<reqwest::Client>,
+    own: Arc<Mutex<HashMap<PoolKey, reqwest::Client>>>,
+}
+
+impl AsyncTransport {
+    pub async fn answer(
+        &self,
+        request: &Request<'_>,
+        routing: &Routing,
+        show: Show<'_>,
+    ) -> Result<Answer, Error> {
+        let (target, secs) = (request.target, request.timeout_secs());
+        if key_command::is_needed(&target.backend, routing) {
+            let (backend, routing) = (target.backend.clone(), routing.clone());
+            let refreshed =
+                tokio::task::spawn_blocking(move || key_command::refresh(&backend, &routing));
+            refreshed.await.map_err(|why| Error::Config(why.to_string()))??;
+        }
+        let limit = Duration::from_secs(secs);
+        let (result, endpoint) = match Route::to(target, request.prompt.spec(), routing)? {
+            Route::Http(endpoint) => {
+                self.check_redirects(request, &endpoint)?;
+                let outgoing = Outgoing::new(request, &endpoint)?;
+                (
+                    timeout(limit, self.post(request, outgoing, &endpoint, show)).await,
+                    Some(endpoint),
+                )
+            }
+            Route::Program => {
+                (timeout(limit, run(request, Launch::new(request)?, show)).await, None)
+            }
+        };
+        let result = result.unwrap_or_else(|_| Err(BackendError::timed_out("answer", secs)));
+        presentable(result, target, endpoint.as_deref())
+    }
+
+    /// reqwest has no getter for its policy, but its `Debug` names it. Should that change, every
+    /// client of a caller's is refused, and a test fails.
+    fn check_redirects(&self, request: &Request<'_>, endpoint: &Endpoint) -> Result<(), Error> {
+        let mut headers = endpoint.headers.iter();
+        let would_carry_secrets =
+            headers.any(|(name, value)| value.is_sensitive() && name != AUTHORIZATION);
+        let follows_redirects =
+            |client: &reqwest::Client| !format!("{client:?}").contains("Policy(None)");
+        if would_carry_secrets && self.given.as_ref().is_some_and(follows_redirects) {
+            return Err(Error::Config(format!(
+                "a redirect would carry the headers of the backend `{}` elsewhere; \
+                 build the `reqwest::Client` with `redirect(reqwest::redirect::Policy::none())`",
+                request.backend()
+            )));
+        }
+        Ok(())
+    }
+
+    async fn post(
+        &self,
+        request: &Request<'_>,
+        Outgoing { format, head, body, length }: Outgoing<'_>,
+        endpoint: &Endpoint,
+        show: Show<'_>,
+    ) -> Result<Answer, BackendError> {
+        let connect_secs = request.target.backend.connect_secs;
+        let fault = |error| fault(error, connect_secs);
+        let client = self.client(PoolKey::new(endpoint, connect_secs))?;
+        // Wrapped, the body cannot be copied, and so no client can send it on after a 307.
+        let body = reqwest::Body::wrap(reqwest::Body::from(body.to_bytes()));
+        let sent =
+            reqwest::Request::try_from(http::Request::from_parts(head, body)).map_err(fault)?;
+        let url = sent.url().clone();
+        let mut received = client.execute(sent).await.map_err(|error| match fault(error) {
+            error if length > ONE_WRITE && error.kind == Kind::Dropped => {
+                BackendError { kind: Kind::Interrupted, ..error }
+            }
+            error => error,
+        })?;
+        if *received.url() != url {
+            return Err(BackendError::redirect(received.url().as_str()));
+        }
+        let (mut head, ()) = http::Response::new(()).into_parts();
+        (head.status, head.headers) = (received.status(), received.headers().clone());
+
+        let mut response = Response::new(head, format, request)?;
+        let end = loop {
+            let flow = match received.chunk().await {
+                Ok(None) => return response.finish(Ok(())),
+                Ok(Some(bytes)) => response.feed(&bytes),
+                Err(error) => Err(fault(error)),
+            };
+            if request.stream {
+                show(response.text());
+            }
+            if !flow.as_ref().is_ok_and(|flow| flow.is_continue()) {
+                break flow.map(drop);
+            }
+        };
+        if response.may_be_reused() {
+            // A connection is kept only once its body has ended, which a server may put off.
+            let drain = async move { while let Ok(Some(_)) = received.chunk().await {} };
+            tokio::spawn(timeout(Duration::from_secs(1), drain));
+        }
+        response.finish(end)
+    }
+
+    fn client(&self, pool: PoolKey) -> Result<reqwest::Client, BackendError> {
+        let mut own = lock(&self.own);
+        if let Some(client) = self.given.as_ref().or(own.get(&pool)) {
+            return Ok(client.clone());
+        }
+        let mut roots = rustls::RootCertStore::empty();
+        roots.add_parsable_certificates(pool.roots()?.iter().cloned());
+        let tls = rustls::ClientConfig::builder_with_provider(network::crypto())
+            .with_safe_default_protocol_versions()
+            .map_err(|error| network::fault(error, Kind::Tls))?;
+        let mut builder = reqwest::Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(Duration::from_secs(pool.connect_secs))
+            .tls_backend_preconfigured(tls.with_root_certificates(roots).with_no_client_auth())
+            .no_proxy();
+        if let Some(proxy) = &pool.proxy {
+            builder = builder.proxy(reqwest::Proxy::all(proxy).map_err(|_| network::bad_proxy())?);
+        }
+        let client = builder.build().map_err(|error| network::fault(error, Kind::Unreachable))?;
+        Ok(own.entry(pool).or_insert(client).clone())
+    }
+}
+
+async fn run(
+    request: &Request<'_>,
+    launch: Launch,
+    show: Show<'_>,
+) -> Result<Answer, BackendError> {
+    let (send, mut outputs) = tokio::sync::mpsc::channel(16);
+    let _running =
+        program::start(launch, Terminal::Withheld, move |it| send.blocking_send(it).is_ok())?;
+    let mut output = ProgramOutput::default();
+    loop {
+        match outputs.recv().await {
+            Some(Output::Bytes(bytes)) => output.feed(&bytes)?,
+            Some(Output::End(end)) => return output.finish(end),
+            None => return Err(BackendError::new(Kind::Program, "the program's output was lost")),
+        }
+        if request.stream {
+            show(&output.text);
+        }
+    }
+}
+
+fn fault(error: reqwest::Error, connect_secs: u64) -> BackendError {
+    let otherwise = match (error.is_connect(), error.is_timeout()) {
+        (true, true) => return BackendError::timed_out("connection", connect_secs),
+        (true, false) => Kind::Unreachable,
+        (false, true) => Kind::TimedOut,
+        (false, false) => Kind::Dropped,
+    };
+    network::fault(error.without_url(), otherwise)
+}

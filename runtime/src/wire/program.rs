@@ -1,0 +1,100 @@
+//! What a `program` backend is given, and what it prints.
+
+use include_commands_core::ValueRef;
+use include_commands_core::spec::{Keyword, Piece, Role, Template, ToolRule};
+
+use super::format::cannot_take;
+use crate::{Answer, BackendError, BackendErrorKind as Kind, Error, MOST_BYTES, Request};
+
+/// A program and all that it is given.
+pub(crate) struct Launch {
+    pub argv: Vec<String>,
+    pub stdin: String,
+}
+
+impl Launch {
+    pub fn new(request: &Request<'_>) -> Result<Self, Error> {
+        let mut parts = request.messages.iter().flat_map(|message| &message.parts);
+        if parts.any(|part| part.as_text().is_none()) {
+            return Err(cannot_take("an image or a PDF", request));
+        }
+        let mut stdin = String::new();
+        for message in &request.messages {
+            if request.messages.len() > 1 {
+                let gap = if stdin.is_empty() { "" } else { "\n\n" };
+                stdin.extend([gap, "[", message.role.word(), "]\n"]);
+            }
+            push_without_headings(&message.text(), &mut stdin);
+        }
+        Ok(Self { argv: argv(request), stdin })
+    }
+}
+
+fn argv(request: &Request<'_>) -> Vec<String> {
+    let join =
+        |rules: &[ToolRule]| rules.iter().map(ToString::to_string).collect::<Vec<_>>().join(",");
+    let claude = request.prompt.spec().claude.as_ref();
+    let (allowed, disallowed) =
+        claude.map(|it| (join(&it.allowed_tools), join(&it.disallowed_tools))).unwrap_or_default();
+    let effort = request.generation.effort.as_deref().unwrap_or_default();
+    let values = [request.backend_model(), effort, &allowed, &disallowed]
+        .map(|text| if text.is_empty() { ValueRef::Absent } else { ValueRef::Text(text) });
+    let word = |template: &Template| {
+        let word = template.fill(&values, &[]);
+        (!word.is_empty() || !matches!(**template, [Piece::If(_)])).then_some(word)
+    };
+    request.target.backend.command.iter().filter_map(word).collect()
+}
+
+/// Puts a backslash before each line that could pass for a heading such as `[system]`. A line that
+/// already has some gets one more, so a program can restore the text.
+fn push_without_headings(content: &str, text: &mut String) {
+    const LINE_ENDS: [char; 7] = ['\n', '\r', '\x0b', '\x0c', '\u{85}', '\u{2028}', '\u{2029}'];
+    let is_heading = |line: &str| {
+        let line = line.trim_start_matches('\\').trim();
+        let inside = line.strip_prefix('[').and_then(|it| it.strip_suffix(']')).map(str::trim);
+        inside.is_some_and(|word| Role::ALL.iter().any(|it| it.word().eq_ignore_ascii_case(word)))
+    };
+    for line in content.split_inclusive(LINE_ENDS) {
+        text.extend([if is_heading(line) { "\\" } else { "" }, line]);
+    }
+}
+
+/// What a program has printed so far.
+#[derive(Default)]
+pub(crate) struct ProgramOutput {
+    pub text: String,
+    /// The start of a character.
+    pending: Vec<u8>,
+}
+
+impl ProgramOutput {
+    pub fn feed(&mut self, bytes: &[u8]) -> Result<(), BackendError> {
+        if self.text.len() + bytes.len() > MOST_BYTES {
+            return Err(BackendError::too_large());
+        }
+        self.pending.extend(bytes);
+        let valid = self.pending.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        self.text.push_str(valid);
+        self.pending.drain(..valid.len());
+        if self.pending.len() >= 4 { Err(not_text()) } else { Ok(()) }
+    }
+
+    /// `end` is how the program ended.
+    pub fn finish(self, end: Result<(), BackendError>) -> Result<Answer, BackendError> {
+        match (end, self.text.trim().lines().next_back()) {
+            (Ok(()), _) if self.pending.is_empty() => Ok(self.text.into()),
+            (Ok(()), _) => Err(not_text()),
+            // Some programs explain a failure on standard output.
+            (Err(mut error), Some(line)) if error.kind == Kind::Program => {
+                error.message += &format!("; it last printed: {line}");
+                Err(error)
+            }
+            (Err(error), _) => Err(error),
+        }
+    }
+}
+
+fn not_text() -> BackendError {
+    BackendError::new(Kind::Program, "the program printed bytes that are not UTF-8")
+}

@@ -270,6 +270,21 @@ fn a_file_of_version_0_1_0_is_resumed() {
     assert!(folder.text("out").starts_with(before) && by_row(&folder.text("out")).len() == 4);
 }
 
+#[test]
+fn lines_that_version_0_1_0_glued_together_are_mended() {
+    let lines: Vec<_> = include_str!("../fixture/batch-0.1.0.jsonl").lines().collect();
+    let [first, third, fourth] = lines[..] else { panic!("{lines:?}") };
+    for cut in [1, 4, 8, 30, first.len() - 1] {
+        let (server, folder) = (Server::echo(), with_rows(4));
+        let scrap = &first[..cut];
+        folder.write("out", format!("{scrap}{third}\n{scrap}{scrap}{fourth}\n{scrap}{scrap}"));
+        for _ in 0..2 {
+            batch(&folder, &server, "--output out").run().ok();
+            assert_eq!((server.requests(), by_row(&folder.text("out")).len()), (2, 4), "{cut}");
+        }
+    }
+}
+
 fn row_of(request: &Received) -> usize {
     request.text().rsplit(' ').next().unwrap().parse().unwrap()
 }

@@ -1,7 +1,8 @@
 //! The output of a batch, which is also the record of what is done.
 
 use std::fs::{File, TryLockError};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
@@ -33,6 +34,8 @@ pub(super) struct Ledger {
     is_rerun: bool,
     done: Vec<(u64, Digest)>,
     repair: Repair,
+    /// Where a line that was cut off has the next one glued to it, as version 0.1.0 left them.
+    scraps: Vec<Range<u64>>,
 }
 
 impl Ledger {
@@ -81,24 +84,29 @@ impl Ledger {
             line.clear();
             // A foreign file is refused by its first byte, however long its lines are.
             let first = reader.fill_buf().map_err(|why| self.failed(&why))?.first().copied();
-            if first
-                .is_some_and(|first| first == b'{' || (first.is_ascii_whitespace() && length > 0))
-            {
+            let is_ours =
+                |first: u8| b"{ ".contains(&first) || (first.is_ascii_whitespace() && length > 0);
+            if first.is_some_and(is_ours) {
                 reader.read_until(b'\n', &mut line).map_err(|why| self.failed(&why))?;
             }
             match parse(&line) {
                 _ if first.is_none() => break,
                 Some(done) => self.done.push(done),
-                None if !line.is_empty() && line.trim_ascii().is_empty() => {}
-                None if is_cut_off(&line, length > 0) => {
-                    self.repair = Repair::Cut(length);
-                    break;
-                }
-                None => {
-                    return Err(
-                        self.refuse(&format!("its line {number} is not an answer of a batch"))
-                    );
-                }
+                None if length > 0 && !line.is_empty() && line.trim_ascii().is_empty() => {}
+                None => match unglue(&line) {
+                    Some((scrap, done)) => {
+                        self.scraps.push(length..length + scrap as u64);
+                        self.done.push(done);
+                    }
+                    None if is_cut_off(&line, length > 0) => {
+                        self.repair = Repair::Cut(length);
+                        break;
+                    }
+                    None => {
+                        let why = format!("its line {number} is not an answer of a batch");
+                        return Err(self.refuse(&why));
+                    }
+                },
             }
             length += line.len() as u64;
             self.repair = if line.ends_with(b"\n") { Repair::None } else { Repair::LineEnd };
@@ -137,17 +145,30 @@ impl Ledger {
 
     /// Makes the file ready for more lines, once it is known to be this batch's.
     pub fn mend(&self) -> Result<(), Error> {
-        let mended = match (&self.repair, self.sink.as_ref().map(Sink::file)) {
-            (Repair::LineEnd, Some(mut file)) => file.write_all(b"\n"),
-            // Windows does not let a file that is open for appending be shortened.
-            (Repair::Cut(length), Some(file)) if cfg!(windows) => file
-                .unlock()
-                .and_then(|()| File::options().write(true).open(&self.path)?.set_len(*length))
-                .and_then(|()| file.lock()),
-            (Repair::Cut(length), Some(file)) => file.set_len(*length),
+        let is_whole = self.scraps.is_empty() && matches!(self.repair, Repair::None);
+        match &self.sink {
+            Some(sink) if !is_whole => self.edit(sink.file()).map_err(|why| self.failed(&why)),
             _ => Ok(()),
-        };
-        mended.map_err(|why| self.failed(&why))
+        }
+    }
+
+    /// Opens the file again, as `locked` can only append. On Windows, its lock would bar that.
+    fn edit(&self, locked: &File) -> io::Result<()> {
+        if cfg!(windows) {
+            locked.unlock()?;
+        }
+        let mut file = File::options().write(true).open(&self.path)?;
+        // JSON skips spaces, so no answer has to move and the disk needs no room.
+        for scrap in &self.scraps {
+            file.seek(SeekFrom::Start(scrap.start))?;
+            io::copy(&mut io::repeat(b' ').take(scrap.end - scrap.start), &mut file)?;
+        }
+        match self.repair {
+            Repair::None => {}
+            Repair::LineEnd => file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(b"\n"))?,
+            Repair::Cut(length) => file.set_len(length)?,
+        }
+        if cfg!(windows) { locked.lock() } else { Ok(()) }
     }
 
     pub fn append(&mut self, row: u64, job: &Job, outcome: Outcome) -> Result<(), Stop> {
@@ -189,14 +210,29 @@ fn parse(line: &[u8]) -> Option<(u64, Digest)> {
     Some((row.get(), Digest::parse(digest)?))
 }
 
-/// Whether `line` is the start of one of ours. With no whole line before it, more of it must match.
+/// The whole line that follows the start of another, and the length of that start.
+fn unglue(line: &[u8]) -> Option<(usize, (u64, Digest))> {
+    if !starts_like_ours(line, true) {
+        return None;
+    }
+    let mut starts = (1..line.len()).filter(|&at| line[at..].starts_with(ROW.as_bytes()));
+    starts.find_map(|at| Some((at, parse(&line[at..])?)))
+}
+
 fn is_cut_off(line: &[u8], follows_others: bool) -> bool {
-    let text = String::from_utf8_lossy(line);
+    let is_unfinished =
+        !line.ends_with(b"\n") && serde_json::from_slice::<IgnoredAny>(line).is_err();
+    is_unfinished && starts_like_ours(line, follows_others)
+}
+
+/// With no whole line to vouch for the file, more of `line` must match.
+fn starts_like_ours(line: &[u8], is_vouched_for: bool) -> bool {
+    let next_brace = (1..line.len()).find(|&at| line[at] == b'{');
+    let text = String::from_utf8_lossy(&line[..next_brace.unwrap_or(line.len())]);
     let after_row =
         text.strip_prefix(ROW).map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
-    let is_ours = match after_row {
-        Some(rest) => rest.starts_with(DIGEST) || (follows_others && DIGEST.starts_with(rest)),
-        None => follows_others && !text.is_empty() && ROW.starts_with(&*text),
-    };
-    is_ours && !line.ends_with(b"\n") && serde_json::from_slice::<IgnoredAny>(line).is_err()
+    match after_row {
+        Some(rest) => rest.starts_with(DIGEST) || (is_vouched_for && DIGEST.starts_with(rest)),
+        None => is_vouched_for && !text.is_empty() && ROW.starts_with(&*text),
+    }
 }

@@ -100,6 +100,13 @@ fn formats_are_asserted_up_to_draft_7() {
         ("date", "2024-02-29", "2023-02-29"),
         ("time", "23:59:59.5+01:00", "23:59:59"),
         ("date-time", "2024-01-31T10:00:00Z", "2024-01-31 10:00"),
+        ("time", "15:59:60-08:00", "10:00:60Z"),
+        ("date-time", "2016-12-31T23:59:60Z", "2016-12-31T23:59:60+01:00"),
+        ("uri", "http://me:pw@[::1]:80//a:b?c=/?#d", "http://example.org/[id]"),
+        ("uri", "urn:isbn:1", "http://example.org:port/"),
+        ("uri", "file:///a", "//example.org"),
+        ("uri-reference", "./a:b", ":a"),
+        ("uri-reference", "", "?[]"),
         ("email", "a.b+c@example.org", "a..b@example.org"),
         ("idn-email", "é@é.org", "é"),
         ("hostname", "a-b.org", "-a.org"),
@@ -120,6 +127,20 @@ fn formats_are_asserted_up_to_draft_7() {
             [count(&old, good), count(&old, bad), count(&json!({ "format": format }), bad)];
         assert_eq!(counts, [0, 1, 0], "{format}");
     }
+}
+
+#[test]
+fn a_relative_id_means_the_schema_of_its_own_resource() {
+    let part = |id, kind| json!({ "$id": id, "$ref": "x", "$defs": { "x": { "$id": "x", "type": kind } } });
+    let schema = json!({ "prefixItems": [part("a/", "string"), part("b/", "number")] });
+    assert_eq!(violations(&schema, &json!(["a", 1])).len(), 0);
+    assert_eq!(violations(&schema, &json!([1, "a"])).len(), 2);
+}
+
+#[test]
+fn a_float_is_no_integer_in_draft_4() {
+    let schema = json!({ "$schema": "http://json-schema.org/draft-04/schema#", "type": "integer" });
+    assert_eq!([json!(1), json!(1.0)].map(|it| violations(&schema, &it).len()), [0, 1]);
 }
 
 #[test]

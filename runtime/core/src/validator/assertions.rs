@@ -105,7 +105,11 @@ fn of_type(at: &Cursor<'_>) -> Result<Rule, String> {
         names.push(name.ok_or_else(|| item.error(&format!("is not one of {TYPES:?}")))?);
     }
     let complaint = format!("is not of type \"{}\"", names.join("\" or \""));
-    Ok(assert(Kind::Type, complaint, move |value| names.iter().any(|name| has_type(value, name))))
+    // In draft 4, `1.0` is no integer.
+    let refuses_floats = at.draft == Draft::V4 && !names.contains(&"number");
+    Ok(assert(Kind::Type, complaint, move |value| {
+        !(refuses_floats && value.is_f64()) && names.iter().any(|name| has_type(value, name))
+    }))
 }
 
 fn among(mut options: Vec<Value>, complaint: String) -> Rule {

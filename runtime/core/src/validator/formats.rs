@@ -28,15 +28,17 @@ pub(super) fn test(format: &str, draft: Draft) -> Option<Test> {
     }
     Some(match format {
         "date" => matching(DATE, starts_with_a_day),
-        "date-time" => matching(&format!("{DATE}[Tt]{TIME}"), starts_with_a_day),
-        "time" => matching(TIME, |_| true),
+        "date-time" => matching(&format!("{DATE}[Tt]{TIME}"), |text| {
+            starts_with_a_day(text) && is_a_second(&text["2000-01-01T".len()..])
+        }),
+        "time" => matching(TIME, is_a_second),
         "email" => matching(&email(""), |_| true),
         "idn-email" => matching(&email(BEYOND_ASCII), |_| true),
         "hostname" => matching(&format!(r"{LABEL}(\.{LABEL})*"), |text| text.len() <= 253),
         "ipv4" => Box::new(|text| text.parse::<Ipv4Addr>().is_ok()),
         "ipv6" => Box::new(|text| text.parse::<Ipv6Addr>().is_ok()),
-        "uri" => matching(&format!("{SCHEME}{}", reference("")), |_| true),
-        "iri" => matching(&format!("{SCHEME}{}", reference(BEYOND_ASCII)), |_| true),
+        "uri" => matching(&uri(""), |_| true),
+        "iri" => matching(&uri(BEYOND_ASCII), |_| true),
         "uri-reference" => matching(&reference(""), |_| true),
         "iri-reference" => matching(&reference(BEYOND_ASCII), |_| true),
         "uri-template" => matching(r"([^{}\s]|\{[^{}\s]+\})*", |_| true),
@@ -58,10 +60,33 @@ fn email(more: &str) -> String {
     format!(r#"({atom}(\.{atom})*|"([^"\\]|\\.)*")@({label}(\.{label})*|\[[0-9A-Za-z:.]+\])"#)
 }
 
-/// The characters of a URI, with at most one fragment.
+fn uri(more: &str) -> String {
+    format!("{SCHEME}{}", after_scheme(more, ":"))
+}
+
+/// Without a scheme, a `:` in the first segment would end one.
 fn reference(more: &str) -> String {
-    let part = format!(r"([A-Za-z0-9._~:/?\[\]@!$&'()*+,;={more}-]|%[0-9A-Fa-f]{{2}})*");
-    format!("{part}(#{part})?")
+    format!("{}|{}", uri(more), after_scheme(more, ""))
+}
+
+/// The grammar of RFC 3986. The first segment of a relative path can also have `in_first`.
+fn after_scheme(more: &str, in_first: &str) -> String {
+    let one = |also: &str| format!("([A-Za-z0-9._~!$&'()*+,;={more}{also}-]|%[0-9A-Fa-f]{{2}})");
+    let authority = format!(r"({}*@)?(\[[0-9A-Za-z:.]+\]|{}*)(:[0-9]*)?", one(":"), one(""));
+    let (first, segment, tail) = (one(&format!("@{in_first}")), one(":@"), one(":@/?"));
+    let rest = format!("(/{segment}*)*");
+    format!(r"(//{authority}{rest}|/({segment}+{rest})?|{first}+{rest})?(\?{tail}*)?(#{tail}*)?")
+}
+
+/// Whether a [`TIME`] exists. Only the last minute of a day in UTC can have a leap second.
+fn is_a_second(time: &str) -> bool {
+    const DAY: i32 = 24 * 60;
+    let minutes = |text: &str| {
+        let [hours, minutes] = [0..2, 3..5].map(|at| text[at].parse::<i32>().unwrap_or(0));
+        hours * 60 + minutes
+    };
+    let offset = |sign| time.split_once(sign).map_or(0, |(_, offset)| minutes(offset));
+    &time[6..8] != "60" || (minutes(time) - offset('+') + offset('-')).rem_euclid(DAY) == DAY - 1
 }
 
 /// Whether a text that starts with [`DATE`] names a day of the calendar.

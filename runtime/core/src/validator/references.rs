@@ -12,7 +12,7 @@ use crate::json::{array_index, pointer_tokens, unescape_reference};
 #[derive(Default)]
 pub(super) struct Names<'a> {
     /// By their `$id` as it is written. The reader lets no other spelling of it through.
-    ids: HashMap<&'a str, String>,
+    ids: HashMap<&'a str, Vec<String>>,
     /// By their resource and their anchor, which is empty for the resource itself.
     anchors: HashMap<(String, &'a str), Cursor<'a>>,
     /// By their `$dynamicAnchor`, which is empty for a `$recursiveAnchor`.
@@ -31,7 +31,7 @@ impl<'a> Names<'a> {
             let (uri, anchor) = split(id.string()?);
             if !uri.is_empty() && !is_only_a_reference(schema) {
                 schema.resource = schema.pointer.clone();
-                self.ids.insert(uri, schema.pointer.clone());
+                self.ids.entry(uri).or_default().push(schema.pointer.clone());
             }
             anchors.extend(Some(anchor).filter(|it| !it.is_empty()));
         }
@@ -64,8 +64,20 @@ impl<'a> Names<'a> {
         outermost.ok_or_else(|| reference.error("can mean several schemas; use `$ref` for one"))
     }
 
+    /// A relative `$id` can stand in several resources, and means another schema in each.
+    fn nearest(&self, base: &str, uri: &str) -> Option<&str> {
+        let shared_steps = |pointer: &&str| {
+            pointer
+                .split('/')
+                .zip(base.split('/'))
+                .take_while(|(ours, theirs)| ours == theirs)
+                .count()
+        };
+        self.ids.get(uri)?.iter().map(String::as_str).max_by_key(shared_steps)
+    }
+
     fn find(&self, base: &str, uri: &str, fragment: &str) -> Option<Cursor<'a>> {
-        let resource = if uri.is_empty() { base } else { self.ids.get(uri)? }.to_owned();
+        let resource = if uri.is_empty() { base } else { self.nearest(base, uri)? }.to_owned();
         let anchors: &HashMap<(String, &str), _> = &self.anchors;
         if !fragment.starts_with('/') {
             return anchors.get(&(resource, fragment)).cloned();

@@ -36,6 +36,13 @@ fn a_literal_secret_is_an_error_that_does_not_show_it() {
         (URL, "headers.Helicone-Auth = 'canary'"),
         (URL, "[headers]\nX-API-Token = 'canary'"),
         (URL, "headers = { CF-Access-Client-Secret = 'canary' }"),
+        (HTTP, "base_url = 'https://h/v1?key1=canary'"),
+        (URL, "headers.X-Api-Key-2 = 'canary'"),
+        (URL, "headers.X-Auth-Token-V2 = 'canary'"),
+        (URL, "headers.X-Secret-Value = 'canary'"),
+        (URL, "headers.X-Authkey = 'canary'"),
+        (URL, "headers.X-Token = '/canary3f9a1c7e5b2d48f6a0c9'"),
+        (PROGRAM, "command = ['curl', '-H', 'Authorization: Bearer canary']"),
         (URL, "headers.Cookie = 'id=canary'"),
         (URL, "headers.x-functions-key = 'canary'"),
         (URL, "headers.X-Gateway = 'Bearer canary'"),
@@ -51,6 +58,18 @@ fn a_literal_secret_is_an_error_that_does_not_show_it() {
         assert_fails_unseen(start, rest, "would ship in the program");
         check(start, rest, "--allow literal-secret").ok();
     }
+}
+
+#[test]
+fn an_option_that_only_sounds_like_a_secret_is_kept() {
+    for words in ["'--no-auth', 'run'", "'--special-token', 'eot'", "'-H', 'Accept: text/plain'"] {
+        check(PROGRAM, &format!("command = ['agent', {words}]"), "").ok();
+    }
+}
+
+#[test]
+fn a_key_in_place_of_a_header_name_is_never_shown() {
+    assert_fails_unseen(URL, "[headers]\n'id:canary' = 'x'", "is not the name of a header");
 }
 
 #[test]

@@ -4,14 +4,17 @@ use heck::ToSnakeCase;
 
 /// Whether a header, a parameter or an option of this name holds a secret.
 pub(super) fn is_secret_name(name: &str) -> bool {
-    const ENDINGS: [&str; 15] = [
+    const ENDINGS: [&str; 18] = [
         "accesskey",
         "apikey",
+        "appkey",
+        "authkey",
         "authentication",
         "authorization",
         "cookie",
         "credential",
         "credentials",
+        "passcode",
         "passphrase",
         "passwd",
         "password",
@@ -23,22 +26,26 @@ pub(super) fn is_secret_name(name: &str) -> bool {
     ];
     // These also end ordinary words, as in `monkey` and `compat`.
     const WORDS: [&str; 7] = ["auth", "bearer", "jwt", "key", "pat", "pwd", "sig"];
-    const PUBLIC: [&str; 12] = [
+    const PUBLIC: [&str; 14] = [
         "affinity",
         "bos",
         "cache",
         "eos",
         "idempotency",
         "max",
+        "no",
         "pad",
         "partition",
         "public",
         "routing",
         "sort",
+        "special",
         "stop",
     ];
     let name = name.to_snake_case();
-    let mut words = name.rsplit('_');
+    // `X-Api-Key-2`, `key1` and `X-Secret-Value` name a secret before their end.
+    let words = name.rsplit('_').map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
+    let mut words = words.skip_while(|word| matches!(*word, "" | "v" | "value" | "header"));
     let (last, before) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     let is_secret = WORDS.contains(&last) || ENDINGS.iter().any(|ending| last.ends_with(ending));
     is_secret && !PUBLIC.contains(&before)

@@ -1,7 +1,7 @@
 //! A file in `backends/`.
 
 use super::required;
-use crate::read::report::{Report, Span, brief};
+use crate::read::report::{Report, Span};
 use crate::read::secrets::looks_like_key;
 use crate::read::table::{At, Named, Strings, table, value_of};
 use crate::read::template::{EnvAccess, Names, Shape, Slot, is_variable};
@@ -206,7 +206,7 @@ fn check_url(url: &At<String>, template: &[Piece], report: &mut Report<'_>) {
 fn check_header(name: &str, value: &At<String>, report: &mut Report<'_>) {
     let is_token = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
     if name.is_empty() || !name.chars().all(is_token) {
-        report.error(value.key.clone(), format!("`{}` is not the name of a header", brief(name)));
+        report.error(value.key.clone(), "this is not the name of a header");
     } else if value.contains(|c: char| c.is_control() && c != '\t') {
         report.error(
             value.span.clone(),

@@ -4,7 +4,7 @@ use super::BackendFile;
 use crate::json::Json;
 use crate::read::Lint;
 use crate::read::report::{Report, brief};
-use crate::read::secrets::{has_issued_key, is_secret_pair};
+use crate::read::secrets::{has_issued_key, is_secret_name, is_secret_pair, looks_like_key};
 use crate::read::table::{At, Named};
 
 fn deny<T>(value: &At<T>, place: &str, help: &str, report: &mut Report<'_>) {
@@ -23,9 +23,7 @@ pub(super) fn check_backend(file: &BackendFile, report: &mut Report<'_>) {
         }
     }
     for (name, value) in Named::readable(&file.headers) {
-        let has_scheme = value.starts_with("Bearer ") || value.starts_with("Basic ");
-        let is_literal = !value.contains("{{");
-        if has_issued_key(value) || (is_literal && (has_scheme || is_secret_pair(name, value))) {
+        if header_has_secret(name, value) {
             deny(value, name, FROM_ENV, report);
         }
     }
@@ -42,6 +40,15 @@ pub(super) fn check_backend(file: &BackendFile, report: &mut Report<'_>) {
     }
 }
 
+fn header_has_secret(name: &str, value: &str) -> bool {
+    let has_scheme = value.starts_with("Bearer ") || value.starts_with("Basic ");
+    // Base64 can start like a path.
+    let is_random = is_secret_name(name) && looks_like_key(value);
+    let is_literal = !value.contains("{{");
+    has_issued_key(value)
+        || (is_literal && (has_scheme || is_random || is_secret_pair(name, value)))
+}
+
 fn url_has_secret(url: &str) -> bool {
     let (address, query) = url.split_once('?').unwrap_or((url, ""));
     let authority = address.split_once("://").and_then(|(_, rest)| rest.split('/').next());
@@ -56,7 +63,8 @@ fn url_has_secret(url: &str) -> bool {
         || query.split('&').any(is_secret)
 }
 
-/// The word that holds a key: by its shape, as `NAME=KEY`, or after an option such as `--token`.
+/// The word that holds a key: by its shape, as `NAME=KEY`, as a header, or after an option such as
+/// `--token`.
 fn secret_argument(words: &[At<String>]) -> Option<&At<String>> {
     let mut before = "";
     for word in words {
@@ -68,7 +76,10 @@ fn secret_argument(words: &[At<String>]) -> Option<&At<String>> {
         // Password managers take the name of an entry as `--key` or `--secret`.
         let names_entry = matches!(name, "--key" | "--secret" | "key" | "secret");
         let is_literal = !value.contains("{{") && !names_entry;
-        if has_issued_key(word) || (is_literal && is_secret_pair(name, value)) {
+        let header = word.split_once(':').filter(|_| matches!(before, "-H" | "--header"));
+        let is_in_header =
+            header.is_some_and(|(name, value)| header_has_secret(name, value.trim()));
+        if has_issued_key(word) || is_in_header || (is_literal && is_secret_pair(name, value)) {
             return Some(word);
         }
         before = if word.contains('=') { "" } else { word };

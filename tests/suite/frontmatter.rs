@@ -35,8 +35,14 @@ fn invisible_characters_at_a_fence_or_a_key_change_nothing() {
 
 #[test]
 fn text_above_the_frontmatter_is_an_error() {
-    let above =
-        ["# Tidy", "<!-- MIT\n\nLicence\ntext\nand\nmore -->", "// Copyright", "Tidies up.", "---"];
+    let above = [
+        "# Tidy",
+        "<!-- MIT\n\nLicence\ntext\nand\nmore -->",
+        "// Copyright",
+        "Tidies up.",
+        "---",
+        "A\nlicence\nin\nplain\ntext.",
+    ];
     for settings in SETTINGS {
         for above in above {
             assert_refused(&format!("{above}\n---\n{settings}\n---\nBody"), "sent as text");
@@ -106,9 +112,12 @@ fn keys_of_other_uses_are_still_frontmatter() {
         let folder = folder(&format!("---\n{keys}\n---\nBody"));
         assert_eq!(Program::of(&folder, "x --print").run().ok(), "Body\n", "{keys}");
     }
-    for unclear in
-        ["Role: map maker", "# Role\ntask: draw maps.", "Draw.\nmodel: a globe\nBe exact."]
-    {
+    for unclear in [
+        "Role: map maker",
+        "# Map maker",
+        "# Role\ntask: draw maps.",
+        "Draw.\nmodel: a globe\nBe exact.",
+    ] {
         assert_refused(&format!("---\n{unclear}\n---\nBody"), "could be frontmatter or a part");
     }
 }
@@ -141,11 +150,20 @@ fn a_tool_rule_is_never_lost() {
         ("disallowed-tools: Bash,\nWrite", "a tool rule could be lost"),
         ("Bash(rm *)", "a tool rule could be lost"),
         ("  disallowed-tools: Bash", "is read as a part of `description`"),
+        ("note: >\n  x\n  disallowed-tools: Bash", "is read as a part of `note`"),
+        ("metadata:\n  disallowed-tools: Bash", "is read as a part of `metadata`"),
         ("disallowed_tools: Bash", "did you mean `disallowed-tools`?"),
         ("disallowedTools: Bash", "did you mean `disallowed-tools`?"),
     ];
     for (line, words) in cases {
         assert_refused(&format!("---\ndescription: x\n{line}\n---\nBody"), words);
+    }
+    for file in [
+        "Setup:\n---\ndisallowed-tools: Bash\n---\nBody",
+        "<!--\ndisallowed-tools: Bash\n-->\nBody",
+        "---\ndescription: x\n---\nBody\n\ndisallowed-tools: Bash",
+    ] {
+        assert_refused(file, "sent as text");
     }
     let twice = "---\ndisallowed-tools: Bash\ndisallowed-tools: Write\n---\nBody";
     let expansion = Catalog::builder().command("x", twice).build().expand("/x").unwrap().unwrap();
@@ -160,6 +178,7 @@ fn the_format_of_another_tool_is_an_error_that_shows_our_spelling() {
         (both, "Into {{language}}", "`system = \"…\"`"),
         (both, "Into {{language}}", "`temperature = …` under `[generation]`"),
         (both, "Into {{language}}", "`{{ args.language }}`"),
+        ("stop_sequences: [END]", "Body", "`stop = …`"),
         ("config:\n  maxOutputTokens: 9", "Body", "`max_tokens = …`"),
         ("input:\n  schema:\n    place: string", "Visit {{place}}", "`[args.place]`"),
         ("model:\n  api: chat", "system:\nYou help.", "`model = \"PROVIDER/MODEL\"`"),

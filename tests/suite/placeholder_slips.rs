@@ -37,6 +37,15 @@ fn a_slip_for_the_input_is_an_error_with_the_fix() {
         "{{ input吧",
         "[[input]]",
         "%input%",
+        "{input | upper}",
+        "{input!r}",
+        "{input:>10}",
+        "{input.text}",
+        "{{\n  input }",
+        "{{\ninput\n}",
+        "{[ input ]}",
+        "$(input)",
+        "<%= input %>",
         "$1",
         "${ARGUMENTS}",
         "\n```\n{input}\n```",
@@ -91,6 +100,7 @@ fn braces_that_resemble_no_placeholder_stay_text() {
         "```py\nprint(f\"{args.to}\")\n```",
         "{{ this is text",
         "it costs $1",
+        "{input|output} and {input: 1}",
     ];
     for text in texts {
         let printed =
@@ -117,6 +127,8 @@ fn a_slip_in_a_claude_command_is_an_error() {
         ("$issue $file-type ＄ARGUMENTS", "`$ARGUMENTS`"),
         ("$ARGUMENTS and $ARGUMNETS", "`$ARGUMENTS`"),
         ("$ ARGUMENTS", "`$ARGUMENTS`"),
+        ("${0}", "`$0`"),
+        ("$0 and ${1}", "`$1`"),
         ("{{issue}}", "`$issue`"),
         ("${issue}", "`$issue`"),
         ("`$isue`", "`$issue`"),

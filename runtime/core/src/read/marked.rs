@@ -41,6 +41,12 @@ impl Marked<'_> {
         self.opens > 0 && has_subject && matches!(self.word, "#if" | "#each")
     }
 
+    /// Whether a filter or a format follows it, as in `{input | upper}` or `{input!r}`.
+    pub fn has_filter(&self) -> bool {
+        let after = self.after.trim_start_matches(is_gap);
+        ["|", "!r", "!s", ":<", ":>", ":^", ":."].iter().any(|start| after.starts_with(start))
+    }
+
     pub fn is_alone_on_its_line(&self, text: &str) -> bool {
         let before = text[..self.span.start].trim_end_matches(is_gap);
         let after = text[self.span.end..].trim_start_matches(is_gap);
@@ -51,7 +57,16 @@ impl Marked<'_> {
 
 const OPEN: [char; 3] = ['{', '｛', '﹛'];
 const CLOSE: [char; 3] = ['}', '｝', '﹜'];
-const OTHER_BRACKETS: [(&str, &str); 4] = [("[[", "]]"), ("((", "))"), ("<<", ">>"), ("%", "%")];
+const OTHER_BRACKETS: [(&str, &str); 8] = [
+    ("[[", "]]"),
+    ("((", "))"),
+    ("<<", ">>"),
+    ("%", "%"),
+    ("%=", "%"),
+    ("{[", "]}"),
+    ("{(", ")}"),
+    ("$(", ")"),
+];
 
 fn is_gap(c: char) -> bool {
     (c.is_whitespace() && c != '\n') || is_invisible(c)
@@ -66,7 +81,14 @@ fn is_in_word(c: char) -> bool {
 /// The marked words at `span`. `depth` counts the braces that are open, from one span to the next.
 pub(super) fn marked_words<'a>(text: &'a str, span: Span, depth: &mut usize) -> Vec<Marked<'a>> {
     let mut found = Vec::new();
-    for (span, _) in lines(text, span).filter(|(_, line)| may_have_marks(line)) {
+    let mut open_above = None;
+    for (span, line) in lines(text, span) {
+        // A `{{` at the end of a line marks the first word of the next.
+        let within = open_above.unwrap_or(span.start)..span.end;
+        open_above = line.trim_end().strip_suffix("{{").map(|before| span.start + before.len());
+        if within == span && !may_have_marks(line) {
+            continue;
+        }
         let mut at = span.start;
         while let Some(c) = text[at..span.end].chars().next() {
             let start = at;
@@ -74,7 +96,7 @@ pub(super) fn marked_words<'a>(text: &'a str, span: Span, depth: &mut usize) -> 
             if is_in_word(c) || matches!(c, '#' | '/') {
                 at = span.end - text[at..span.end].trim_start_matches(is_in_word).len();
                 let word = text[start..at].trim_end_matches(['.', '-']);
-                found.extend(mark(text, &span, start..start + word.len(), *depth));
+                found.extend(mark(text, &within, start..start + word.len(), *depth));
             } else if OPEN.contains(&c) {
                 *depth += 1;
             } else if CLOSE.contains(&c) {
@@ -102,7 +124,8 @@ fn may_have_marks(line: &str) -> bool {
 
 fn mark<'a>(text: &'a str, within: &Span, word: Span, depth: usize) -> Option<Marked<'a>> {
     let (before, after) = (&text[within.start..word.start], &text[word.end..within.end]);
-    let left = &before[before.trim_end_matches(|c| OPEN.contains(&c) || is_gap(c)).len()..];
+    let is_left = |c| OPEN.contains(&c) || is_gap(c) || c == '\n';
+    let left = &before[before.trim_end_matches(is_left).len()..];
     let right = after.trim_start_matches(|c| CLOSE.contains(&c) || is_gap(c));
     let (left, right) = (
         left.trim_start_matches(is_gap),

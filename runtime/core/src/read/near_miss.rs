@@ -100,6 +100,11 @@ fn block_tag(marked: &Marked<'_>, is_prose: bool, is_in_block: bool) -> Option<S
     }
 }
 
+/// Whether it is the first key of an object.
+fn is_first_key(marked: &Marked<'_>) -> bool {
+    marked.opens == 1 && marked.closes == 0 && !marked.has_dollar && !marked.has_filter()
+}
+
 /// The placeholder that `marked` was meant to be.
 fn placeholder(
     marked: &Marked<'_>,
@@ -122,8 +127,8 @@ fn placeholder(
                 marked.after.strip_prefix(',').is_some_and(|it| it.starts_with(char::is_numeric));
             return spelled("input").filter(|_| !is_price);
         }
-        // The first key of an object.
-        _ if marked.opens == 1 && marked.closes == 0 && !marked.has_dollar => return None,
+        _ if is_first_key(marked) => return None,
+        word if word.starts_with("input.") && marked.opens > 0 && is_prose => "input",
         word => word,
     };
     let (name, counts_in_code) = unshown.find(word)?;

@@ -81,6 +81,8 @@ fn setting(field: &YamlField<'_>) -> Option<String> {
         let ours = match &*plain(key) {
             "temperature" => "temperature",
             "topp" => "top_p",
+            "seed" => "seed",
+            "stop" | "stopsequences" => "stop",
             "maxtokens" | "maxoutputtokens" => "max_tokens",
             _ => return None,
         };

@@ -35,6 +35,7 @@ pub(super) fn check(
             flag(body, marked.span.clone(), meant, report);
         }
     }
+    braced_positions(body, marked, report);
     forgotten_frontmatter(body, marked, report);
 }
 
@@ -112,6 +113,20 @@ fn wrongly_marked<'k>(
     let known = known.iter().find(|it| it.name == marked.word)?;
     let is_telling = known.name == "ARGUMENTS" || marked.has_dollar || marked.has_double_brace;
     (!known.is_used || (is_prose && is_telling)).then_some(known.name)
+}
+
+/// `${1}`, unless the prose is about a shell's variables.
+fn braced_positions(body: &Body<'_>, marked: &[Marked<'_>], report: &mut Report<'_>) {
+    let is_prose = |span: &Span| body.code.at(span.start) == Context::Prose;
+    if body.dollars.iter().any(|it| it.meaning == Meaning::Unknown && is_prose(&it.span)) {
+        return;
+    }
+    for marked in marked {
+        let is_digit = matches!(marked.word.as_bytes(), [b'0'..=b'9']);
+        if is_digit && marked.has_dollar && marked.is_braced() && is_prose(&marked.span) {
+            flag(body, marked.span.clone(), marked.word, report);
+        }
+    }
 }
 
 /// The placeholders of a TOML command.

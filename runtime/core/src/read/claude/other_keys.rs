@@ -7,6 +7,7 @@ use super::field::YamlField;
 use super::{Key, names};
 use crate::json::{Json, last_of_each};
 use crate::read::Lint;
+use crate::read::frontmatter::is_ban;
 use crate::read::report::{Report, brief, slips};
 use crate::spec::Keyword;
 use crate::{List, Text};
@@ -58,8 +59,7 @@ fn check(field: &YamlField<'_>, unfilled: &HashSet<&str>, report: &mut Report<'_
 
 /// An indent or an open quote can make a ban a part of the value above it.
 fn check_swallowed_ban(field: &YamlField<'_>, report: &mut Report<'_>) {
-    let is_ban = |line: &str| line.starts_with(Key::DisallowedTools.word());
-    if field.value.is_none() && field.lines().any(is_ban) {
+    if field.lines().any(is_ban) {
         let message = format!("`disallowed-tools` is read as a part of `{}`", brief(&field.name));
         report
             .deny(Lint::LostKey, field.key.clone(), message)

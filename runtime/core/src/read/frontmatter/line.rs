@@ -1,6 +1,8 @@
 //! What one line of frontmatter looks like.
 
+use crate::read::claude_key::Key;
 use crate::read::text::is_invisible;
+use crate::spec::Keyword;
 
 /// `---`, with nothing else that can be seen.
 pub(super) fn is_fence(line: &str) -> bool {
@@ -40,6 +42,11 @@ pub(in crate::read) fn names_tool_rule(line: &str) -> bool {
     let letters = line.chars().filter(char::is_ascii_alphabetic).take(16).collect::<String>();
     let letters = letters.to_ascii_lowercase();
     letters.strip_prefix("dis").unwrap_or(&letters).starts_with("allowedtool")
+}
+
+/// Whether a line starts with `disallowed-tools:`.
+pub(in crate::read) fn is_ban(line: &str) -> bool {
+    yaml_key(line.trim_start()).is_some_and(|(key, _)| key == Key::DisallowedTools.word())
 }
 
 fn is_key(key: &str) -> bool {

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::Parts;
+use super::line::{is_ban, toml_key, yaml_key};
 use super::line::{is_code_fence, is_fence, is_filler, looks_like_fence, names_tool_rule};
-use super::line::{toml_key, yaml_key};
 use crate::json::Json;
 use crate::read::claude_key::Key;
 use crate::read::code::{Code, Context};
@@ -75,11 +75,15 @@ fn find(lines: &[Line<'_>], has_frontmatter: bool, text: &str) -> Option<(usize,
                 0 => is_ours || (run.known > 0 && run.is_closed && !is_code_fence(line)),
                 _ if has_frontmatter || is_introduced || !run.is_closed => false,
                 1..=SHORT_PREFACE => is_ours,
-                _ => run.has_telling_key,
+                _ => run.has_telling_key || run.known > usize::from(run.has_description),
             };
             if is_found && (is_first || code.at(span.start) == Context::Prose) {
                 return Some((at, run));
             }
+        }
+        // However it is introduced, only code shows that a ban is a mere example.
+        if is_ban(line) && code.at(span.start) == Context::Prose {
+            return Some((at, Run::read(&lines[at..])));
         }
         let is_preface = is_comment(line, &mut comment_end) || is_filler(line) || is_rule;
         prose += usize::from(!is_preface);

@@ -7,7 +7,9 @@ mod prose;
 use super::Lint;
 use super::report::{Report, Span};
 use super::text::{is_invisible, lines, trimmed};
-pub(super) use line::{is_filler, is_toml_line, looks_like_fence, names_tool_rule, yaml_key};
+pub(super) use line::{
+    is_ban, is_filler, is_toml_line, looks_like_fence, names_tool_rule, yaml_key,
+};
 use prose::Block;
 
 pub(super) struct Parts {

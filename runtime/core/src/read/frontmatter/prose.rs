@@ -17,10 +17,7 @@ pub(super) enum Block {
 impl Block {
     pub fn of(text: &str) -> Self {
         let Some(first) = text.lines().find(|line| !is_filler(line)) else {
-            // A comment touches its fence, and a heading is set off from a rule or has a level.
-            let is_heading =
-                text.starts_with("## ") || (text.starts_with('\n') && text.contains('#'));
-            return if is_heading { Self::Prose } else { Self::Yaml };
+            return Self::of_comments(text);
         };
         if is_toml_line(first.trim().trim_start_matches(is_invisible)) {
             return Self::Toml;
@@ -45,6 +42,16 @@ impl Block {
             (false, false) if has_heading => Self::Prose,
             _ => Self::Unclear,
         }
+    }
+
+    /// A comment touches its fence, and a heading is set off from a rule or has a level.
+    fn of_comments(text: &str) -> Self {
+        if text.starts_with("## ") || (text.starts_with('\n') && text.contains('#')) {
+            return Self::Prose;
+        }
+        let has_capital =
+            text.strip_prefix("# ").is_some_and(|it| it.starts_with(char::is_uppercase));
+        if has_capital && !text.contains([':', '=']) { Self::Unclear } else { Self::Yaml }
     }
 }
 

@@ -10,10 +10,12 @@ use include_commands_core::Prompt;
 use include_commands_core::spec::Spec;
 use include_commands_core::typed::CommandEnum;
 
+use super::flags::add_arguments;
 use super::node::Node;
 use super::options::Options;
-use super::selection::{Selection, Site};
-use super::tree::{Extent, Tree, add_arguments, find_slash, spec_of};
+use super::selection::Selection;
+use super::tree::{Extent, Tree, find_slash, spec_of};
+use super::variables::Variables;
 use super::{run, terminal};
 use crate::call::Config;
 use crate::{Error, Json};
@@ -57,10 +59,10 @@ impl<C: CommandEnum> Invocation<C> {
 
     /// The typed value, for which file arguments are read.
     pub fn command(&self) -> Result<C, Error> {
-        let site = Site::of(self.spec());
+        let variables = Variables::of(self.spec());
         Ok(self
             .selection
-            .call(&site, &Options::default())?
+            .call(&variables, &Options::default())?
             .typed(C::VARIANTS[self.selection.index]))
     }
 

@@ -3,19 +3,22 @@
 mod batch;
 mod builtins;
 mod dry_run;
+mod flags;
 mod help;
 mod input;
 mod invocation;
+mod json_args;
+mod layout;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod node;
 mod options;
 mod parse;
-mod record;
 mod run;
 mod selection;
 mod terminal;
 mod tree;
+mod variables;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -8,11 +8,12 @@ use clap::{Arg, ArgMatches, Command};
 use include_commands_core::read::text::harmless;
 use include_commands_core::spec::RESERVED_NAMES;
 
+use super::flags::WORDS;
 use super::options::{self, Options, Scope};
 use super::selection::Selection;
 use super::terminal::Stop;
-use super::tree::{Extent, Tree, WORDS};
-use super::{Cli, builtins, help};
+use super::tree::{Extent, Tree};
+use super::{Cli, builtins, layout};
 use crate::Error;
 
 pub(super) enum Parsed {
@@ -120,7 +121,7 @@ impl Cli {
         }
         let template = template(&program, &builtins);
         program
-            .term_width(*help::COLUMNS)
+            .term_width(*layout::COLUMNS)
             .help_template(template)
             .subcommands(builtins.into_iter().map(|it| it.hide(true)))
     }

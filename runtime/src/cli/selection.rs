@@ -1,17 +1,19 @@
 //! The command that a command line names, with what it was given.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ArgMatches;
 use clap::error::ErrorKind;
-use include_commands_core::spec::{ArgKind, CommandSet, Spec, Variable};
-use include_commands_core::{Call, Place, Rendered, Shared, Value, Words};
+use include_commands_core::spec::{ArgKind, CommandSet, Spec};
+use include_commands_core::{Call, Rendered, Shared, Value, Words};
 
+use super::flags::{FILE, WORDS, flag_id};
 use super::input;
 use super::node::Node;
 use super::options::Options;
-use super::tree::{FILE, WORDS, find_slash, flag_id};
+use super::tree::find_slash;
+use super::variables::Variables;
 use crate::Error;
 
 #[derive(Debug, Clone)]
@@ -83,24 +85,30 @@ impl Selection {
 
     /// The values of the flags, for which file arguments are read.
     pub fn values(&self, options: &Options) -> Result<Vec<Value>, Error> {
-        let value = |(arg, given): (&include_commands_core::spec::Arg, &Given)| {
+        let mut values = Vec::new();
+        for (arg, given) in self.spec.args.iter().zip(&self.flags) {
+            let mut contents = Vec::new();
             let texts = match given {
-                Given::Texts(texts) => Cow::Borrowed(texts),
-                Given::Files(paths) => Cow::Owned(
-                    paths
-                        .iter()
-                        .map(|path| input::file_text(path, self.spec.input, options))
-                        .collect::<Result<_, _>>()?,
-                ),
+                Given::Texts(texts) => texts,
+                Given::Files(paths) => {
+                    for path in paths {
+                        contents.push(input::file_text(path, self.spec.input, options)?);
+                    }
+                    &contents
+                }
             };
-            Ok(arg.parse(texts.iter().map(String::as_str))?)
-        };
-        self.spec.args.iter().zip(&self.flags).map(value).collect()
+            values.push(arg.parse(texts.iter().map(String::as_str))?);
+        }
+        Ok(values)
     }
 
-    pub fn call<'a>(&'a self, site: &'a Site, options: &Options) -> Result<Call<'a>, Error> {
+    pub fn call<'a>(
+        &'a self,
+        variables: &'a Variables,
+        options: &Options,
+    ) -> Result<Call<'a>, Error> {
         let mut call = Call::new(&self.spec, self.values(options)?)?;
-        (call.words, call.place) = (Words::given(&self.words), site.place());
+        (call.words, call.place) = (Words::given(&self.words), variables.place());
         Ok(call)
     }
 
@@ -111,8 +119,8 @@ impl Selection {
         options: &Options,
         given: Option<Cow<'_, str>>,
     ) -> Result<Rendered, Error> {
-        let site = Site::of(&self.spec);
-        let call = self.call(&site, options)?;
+        let variables = Variables::of(&self.spec);
+        let call = self.call(&variables, options)?;
         let (file, spec) = (self.file.as_deref(), &*self.spec);
         match given {
             Some(_) if spec.input.mode.is_none() || spec.input.is_binary() => {
@@ -125,38 +133,4 @@ impl Selection {
             None => Ok(call.render(env, input::text(file, spec, options)?.into())),
         }
     }
-}
-
-/// The values of a Claude command's variables on a command line.
-pub(super) struct Site {
-    project_dir: Option<String>,
-    session_id: Option<String>,
-}
-
-impl Site {
-    pub fn of(spec: &Spec) -> Self {
-        let uses = |variable| {
-            spec.claude.as_ref().is_some_and(|claude| claude.variables.contains(&variable))
-        };
-        let project_dir = || {
-            let here = std::env::current_dir().ok()?;
-            let checkout = here.ancestors().find(|folder: &&Path| folder.join(".git").exists());
-            Some(checkout.unwrap_or(&here).display().to_string())
-        };
-        Self {
-            project_dir: uses(Variable::ProjectDir).then(project_dir).flatten(),
-            session_id: uses(Variable::SessionId).then(new_session_id),
-        }
-    }
-
-    pub fn place(&self) -> Place<'_> {
-        Place { project_dir: self.project_dir.as_deref(), session_id: self.session_id.as_deref() }
-    }
-}
-
-/// Not `Uuid::new_v4`, which in a static program needs `/dev/urandom`. ring asks the kernel.
-fn new_session_id() -> String {
-    let random = ring::rand::generate(&ring::rand::SystemRandom::new());
-    let bytes = random.map_or_else(|_| fastrand::u128(..).to_le_bytes(), |it| it.expose());
-    uuid::Builder::from_random_bytes(bytes).into_uuid().to_string()
 }

@@ -1,25 +1,16 @@
 //! From specs to clap. Only the part of the tree that a run can reach is built.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
-use clap::{ArgAction, ArgGroup, Command, value_parser};
-use include_commands_core::Value;
+use clap::{ArgGroup, Command};
 use include_commands_core::read::text::harmless;
-use include_commands_core::spec::{Arg, ArgKind, CommandSet, InputMode, Spec};
+use include_commands_core::spec::{CommandSet, Spec};
+use unicode_width::UnicodeWidthStr;
 
+use super::flags::add_arguments;
 use super::help;
 use super::node::Node;
 use super::options::{self, Scope};
-
-/// The ids of the positionals. A command's flags have ids with a colon, and options their names.
-pub(super) const FILE: &str = "FILE";
-pub(super) const WORDS: &str = "WORDS";
-
-pub(super) fn flag_id(arg: &Arg) -> String {
-    format!("arg:{}", arg.name)
-}
 
 /// How much of the tree to build.
 #[derive(Clone, Copy)]
@@ -103,7 +94,7 @@ impl<'a> Tree<'a> {
         if let Extent::Whole(accepts) = self.extent {
             entries.retain(|entry| accepts(&entry.name));
         }
-        let longest = entries.iter().map(|entry| help::width(&entry.name)).max().unwrap_or(0);
+        let longest = entries.iter().map(|entry| entry.name.width()).max().unwrap_or(0);
         parent.subcommands(entries.into_iter().map(|entry| self.build(entry, longest)))
     }
 
@@ -150,78 +141,4 @@ impl<'a> From<Node<'a>> for Entry<'a> {
 /// The index of the command that `word` names as `/git:review`.
 pub(super) fn find_slash(set: &CommandSet, word: &str) -> Option<usize> {
     set.position(word.strip_prefix('/').filter(|name| !name.contains('/'))?)
-}
-
-/// Gives `command` the description and the arguments of `spec`. An enum's values are listed only if
-/// `may_list` accepts them.
-pub(super) fn add_arguments(
-    command: Command,
-    spec: &Spec,
-    is_batch: bool,
-    may_list: fn(&str) -> bool,
-) -> Command {
-    let flags = spec.args.iter().map(|arg| flag(arg, may_list).required(arg.required && !is_batch));
-    let file = |help| clap::Arg::new(FILE).help(help).value_parser(value_parser!(PathBuf));
-    let positional = match (&spec.claude, spec.input.mode) {
-        (Some(claude), _) => {
-            let names =
-                claude.names.iter().map(|name| format!("[{name}]")).collect::<Vec<_>>().join(" ");
-            let hint = claude.hint.as_deref().unwrap_or(if names.is_empty() {
-                "Words for the command"
-            } else {
-                &names
-            });
-            Some(
-                clap::Arg::new(WORDS)
-                    .value_name("ARGUMENTS")
-                    .num_args(1..)
-                    .action(ArgAction::Append)
-                    .help(harmless(hint).into_owned()),
-            )
-        }
-        (None, Some(InputMode::File)) => {
-            Some(file("The input; - is standard input").required(!is_batch))
-        }
-        (None, Some(InputMode::StdinOrFile)) => Some(file("The input [default: standard input]")),
-        (None, Some(InputMode::Binary)) => Some(file("The recording [default: standard input]")),
-        (None, Some(InputMode::Stdin) | None) => None,
-    };
-    let reads_stdin = spec.claude.is_none() && spec.input.mode == Some(InputMode::Stdin);
-    let command = if reads_stdin {
-        command.after_help("The input is read from standard input.")
-    } else {
-        command
-    };
-    command.about(harmless(&spec.description).into_owned()).args(flags).args(positional)
-}
-
-fn flag(arg: &Arg, may_list: fn(&str) -> bool) -> clap::Arg {
-    let flag = clap::Arg::new(flag_id(arg))
-        .long(arg.name.to_string())
-        .short(arg.short)
-        .value_name(arg.name.to_uppercase())
-        .help(help::of_flag(arg))
-        .action(if arg.multiple { ArgAction::Append } else { ArgAction::Set });
-    let kind = arg.kind.clone();
-    let checked = move |text: &str| kind.parse(text).map(|_| text.to_owned());
-    match &arg.kind {
-        ArgKind::String => flag,
-        ArgKind::File => flag.value_name("FILE").value_parser(value_parser!(PathBuf)),
-        ArgKind::Integer { .. } => flag.allow_negative_numbers(true).value_parser(checked),
-        ArgKind::Enum(values) => {
-            let is_plain = |value: &str| may_list(value) && harmless(value) == value;
-            let values = values
-                .iter()
-                .map(|it| clap::builder::PossibleValue::new(it.to_string()).hide(!is_plain(it)));
-            flag.allow_negative_numbers(true).value_parser(PossibleValuesParser::new(values))
-        }
-        // A switch that is on by default needs a way to be turned off: `--name=false`.
-        ArgKind::Boolean if arg.default == Value::Switch(true) => flag
-            .value_name("BOOL")
-            .num_args(0..=1)
-            .require_equals(true)
-            .default_missing_value("true")
-            .value_parser(checked),
-        ArgKind::Boolean => flag.value_name(None).num_args(0).default_missing_value("true"),
-    }
 }

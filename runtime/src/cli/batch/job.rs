@@ -5,7 +5,7 @@ use include_commands_core::{Place, Rendered};
 use super::digest::Digest;
 use super::rows::{Record, Row};
 use crate::Error;
-use crate::cli::record::Form;
+use crate::cli::json_args::Form;
 use crate::routing::Target;
 
 /// A row that is ready to send.

@@ -15,10 +15,11 @@ use std::path::Path;
 
 use include_commands_core::spec::BackendKind;
 
+use super::json_args::Form;
 use super::options::Options;
-use super::record::Form;
-use super::selection::{Selection, Site};
+use super::selection::Selection;
 use super::terminal::{self, Stop};
+use super::variables::Variables;
 use crate::call::{Config, Plan};
 use crate::{Client, Error, wire};
 use job::{Batch, Job};
@@ -115,11 +116,11 @@ pub(super) fn run(
         true => super::dry_run::target(spec, &client.config)?,
         false => client.check_setup(spec)?,
     };
-    let (site, values) = (Site::of(spec), selection.values(options)?);
+    let (variables, values) = (Variables::of(spec), selection.values(options)?);
     let form = Form {
         spec,
         env,
-        place: site.place(),
+        place: variables.place(),
         values: &values,
         words: &selection.words,
         other_keys: &["id"],

@@ -9,8 +9,9 @@ use include_commands_core::spec::{
 
 use super::leaf;
 use crate::Error;
-use crate::cli::help::{of_flag, wrap};
-use crate::cli::tree::WORDS;
+use crate::cli::flags::WORDS;
+use crate::cli::help::of_flag;
+use crate::cli::layout::wrap;
 use crate::routing::{Routing, Target};
 
 pub(super) fn command() -> Command {

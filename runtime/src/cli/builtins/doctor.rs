@@ -10,7 +10,7 @@ use include_commands_core::spec::{BackendSpec, Spec};
 
 use crate::Error;
 use crate::call::Config;
-use crate::cli::help::wrap;
+use crate::cli::layout::wrap;
 use crate::cli::options::Options;
 use crate::cli::terminal::{self, Stop};
 use crate::routing::{Route, Target};

@@ -5,7 +5,7 @@ use std::path::Path;
 use include_commands_core::providers::{ALIASES, PROVIDERS};
 use include_commands_core::spec::{CommandSet, Keyword};
 
-use crate::cli::help::table;
+use crate::cli::layout::table;
 use crate::routing::Routing;
 
 /// A compiled file is known by its path from the scope root, and a user's by its whole path.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::rpc::Object;
 use crate::cli::help::of_flag;
-use crate::cli::record::{ARGUMENTS, input_key};
+use crate::cli::json_args::{ARGUMENTS, input_key};
 
 const INPUT_DESCRIPTION: &str = "The text to work on";
 /// Before 2026-07-28, structured content had to be an object, so any other answer goes under this.

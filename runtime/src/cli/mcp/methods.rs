@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use super::listing;
 use super::rpc::{Fault, INVALID_PARAMS, METHOD_NOT_FOUND, Object};
 use crate::call::{CallOptions, Event, Outcome};
-use crate::cli::record::Form;
-use crate::cli::selection::Site;
+use crate::cli::json_args::Form;
 use crate::cli::terminal::Level;
+use crate::cli::variables::Variables;
 use crate::{Client, Error};
 
 /// The versions that start with `initialize`, the newest last.
@@ -181,7 +181,7 @@ fn text(text: &str) -> Value {
 }
 
 fn render(spec: &Shared<Spec>, arguments: &Object) -> Result<Rendered, Error> {
-    let (env, site) = (spec.read_env()?, Site::of(spec));
-    Form { spec, env: &env, place: site.place(), values: &[], words: &[], other_keys: &[] }
+    let (env, variables) = (spec.read_env()?, Variables::of(spec));
+    Form { spec, env: &env, place: variables.place(), values: &[], words: &[], other_keys: &[] }
         .render(arguments)
 }

@@ -91,8 +91,16 @@ pub type Json = serde_json::Value;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Json {}
 
-/// Commands, models and backends as plain data, for generic code.
+/// Commands and models as data, for generic code to read.
+///
+/// Only a checked file gives a [`Spec`] or a [`CommandSet`]. Their parts gain fields over time, so
+/// match them with `..`.
 pub mod spec {
     #[doc(inline)]
-    pub use include_commands_core::{List, Shared, Text, Value, spec::*};
+    pub use include_commands_core::spec::{
+        Arg, ArgKind, Claude, CommandSet, Contract, Format, Generation, Input, InputMode, Keyword,
+        ModelSpec, Package, Role, Settings, Source, Spec, ToolRule, Variable,
+    };
+    #[doc(inline)]
+    pub use include_commands_core::{List, Text, Value};
 }

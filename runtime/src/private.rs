@@ -17,7 +17,8 @@ pub use include_commands_core::Shared::Static;
 pub use include_commands_core::spec::*;
 pub use include_commands_core::typed::*;
 pub use include_commands_core::{
-    Bounded, EnvError, Field, Fields, InvalidValue, Place, Prompt, Upload, Value, ValueRef,
+    Bounded, EnvError, Field, Fields, InvalidValue, IsCommand, Place, Prompt, Seal, Upload, Value,
+    ValueRef,
 };
 pub use include_commands_macros::{include_commands, include_generated};
 #[cfg(feature = "schema")]

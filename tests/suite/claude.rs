@@ -2,6 +2,7 @@
 
 use include_commands::Catalog;
 use include_commands::catalog::Lint;
+use include_commands_core::Shared;
 use include_commands_core::spec::{Claude, Spec};
 use include_commands_core::{Split, split_invocation};
 use include_commands_tests::{Folder, Scratch};
@@ -79,14 +80,14 @@ fn every_case_splits() {
     }
 }
 
-fn spec(frontmatter: &str) -> (Spec, Claude) {
+fn spec(frontmatter: &str) -> (Shared<Spec>, Claude) {
     let read = Folder::new(&format!(
         "== commands/x.md\n---\n{frontmatter}\n---\n\n## First line\n$ARGUMENTS"
     ))
     .read();
     assert_eq!(read.diagnostics, [], "{frontmatter}");
-    let spec = Spec::clone(&read.set.commands[0]);
-    (spec.clone(), Claude::clone(&spec.claude.unwrap()))
+    let spec = read.set.commands[0].clone();
+    (spec.clone(), Claude::clone(spec.claude.as_ref().unwrap()))
 }
 
 #[test]

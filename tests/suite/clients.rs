@@ -3,6 +3,7 @@
 use include_commands::{
     AsyncClient, BackendErrorKind, Client, CommandSet, ContractErrorKind, Error, Prompt, Reply,
 };
+use include_commands_core::spec::OwnedSet;
 use include_commands_tests::{Folder, Response, Server};
 use serde::de::DeserializeOwned;
 
@@ -27,7 +28,7 @@ pub fn runtime() -> tokio::runtime::Runtime {
 }
 
 /// The model `default` on the backend `main`, with more keys for each, and more files.
-pub fn set(backend: &str, model: &str, more: &str) -> CommandSet {
+pub fn set(backend: &str, model: &str, more: &str) -> OwnedSet {
     let files = format!(
         "== commands/x.md\nx\n== backends/main.toml\n{backend}\n== models/default.toml\nbackend = 'main'\nmodel = 'm'\n{model}\n{more}"
     );

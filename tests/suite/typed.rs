@@ -19,8 +19,8 @@ fn the_macro_the_builder_and_the_reader_agree() {
     let mut read = read_folder(root, Path::new("fixture/commands"), &Options::default()).set;
     read.package = COMMANDS.package.clone();
     assert_eq!(read.commands.len(), 23);
-    assert_eq!(COMMANDS, read);
-    assert_eq!(built::COMMANDS, read);
+    assert_eq!(COMMANDS, *read);
+    assert_eq!(built::COMMANDS, *read);
 }
 
 #[test]

@@ -44,6 +44,8 @@ pub fn items(command: &CommandPath<'_>, module: &mut Module, pool: &Pool) -> Tok
 
         #default
 
+        impl __ic::IsCommand for #name {}
+
         impl __ic::Command for #name {
             type Output = #output;
             const SPEC: &'static __ic::Spec = &#data;

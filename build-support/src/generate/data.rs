@@ -7,7 +7,7 @@ use include_commands_core::spec::{
     InputMode, ModelSpec, Operation, Piece, Protocol, Role, Settings, Source, Spec, ToolRule, Turn,
     Variable,
 };
-use include_commands_core::{List, Shared, Text, Value};
+use include_commands_core::{List, Seal, Shared, Text, Value};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -35,6 +35,12 @@ fn shorthand(value: &dyn Any, pool: &Pool) -> Option<TokenStream> {
     }
     let settings = value.downcast_ref::<Settings>()?;
     (*settings == Settings::EMPTY).then(|| quote!(__ic::Settings::EMPTY))
+}
+
+impl Emit for Seal {
+    fn emit(&self, _: &Pool) -> TokenStream {
+        quote!(__ic::Seal)
+    }
 }
 
 impl Emit for Text {
@@ -142,7 +148,7 @@ structs! {
     Operation { name method path protocol }
     Settings: EMPTY { lead system env model generation output partials schemas }
     Source { id path }
-    Spec { name description args input body settings claude }
+    Spec { name description args input body settings claude seal }
     ToolRule { tool pattern }
     Turn { role template }
 }
@@ -157,7 +163,10 @@ macro_rules! enums {
                         $($(let $named = $named.emit(pool);)*)?
                         quote!(__ic::$type::$variant $(($(#$field),*))? $({$($named: #$named),*})?)
                     }
-                )*}
+                )*
+                    #[allow(unreachable_patterns, reason = "not all of them are `non_exhaustive`")]
+                    other => unreachable!("{other:?} is missing from the list below"),
+                }
             }
         }
     )*};

@@ -51,6 +51,7 @@ fn claude_fields(claude: &Claude, names: impl Iterator<Item = Ident>) -> Vec<Str
     let variables = claude.variables.iter().map(|variable| match variable {
         Variable::ProjectDir => "The project root.".to_owned(),
         Variable::SessionId => "The host's thread id.".to_owned(),
+        other => format!("The variable {}.", other.word()),
     });
     let field = |(text, name): (String, _)| StructField {
         name,
@@ -86,6 +87,7 @@ fn arg_field(
             helpers.extend([choice.items(&doc, |_| TokenStream::new()), choice_as_field(&name)]);
             quote!(#name)
         }
+        other => unreachable!("{other:?} has no Rust type"),
     };
     let r#type = match arg {
         _ if arg.multiple => quote!(__ic::Vec<#one>),
@@ -145,5 +147,6 @@ fn literal(value: &Value, arg: &Arg, choice: Option<&Choice<'_>>) -> TokenStream
             let items = items.iter().map(|item| literal(item, arg, choice));
             quote!(__ic::Vec::from([#(#items),*]))
         }
+        (other, _) => unreachable!("{other:?} has no literal"),
     }
 }

@@ -37,6 +37,7 @@ pub fn items(set: &CommandSet, commands: &[CommandPath<'_>], pool: &Pool) -> Tok
                 ::core::env!("CARGO_PKG_VERSION"),
                 ::core::env!("CARGO_PKG_DESCRIPTION"),
             ),
+            seal: __ic::Seal,
         };
 
         /// Any one of the folder's commands, with its arguments.

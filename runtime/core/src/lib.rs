@@ -10,6 +10,7 @@ mod field;
 mod media;
 mod prompt;
 mod render;
+mod seal;
 mod shared;
 #[cfg(feature = "schema")]
 mod validator;
@@ -32,6 +33,8 @@ pub use bounded::{Bounded, InvalidValue};
 pub use field::{Field, Fields};
 pub use media::{Document, Image};
 pub use prompt::{EnvError, Message, Prompt, Rendered, Upload};
+pub use render::fill_template;
+pub use seal::{IsCommand, IsKeyword, Seal};
 pub use shared::{List, Shared, Text};
 pub use value::{Items, Value, ValueRef};
 pub use words::{Place, Split, Words, split_invocation};

@@ -37,6 +37,7 @@ enum Filled {
 
 /// One message of a prompt.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Message<'a> {
     /// Who says it.
     pub role: Role,
@@ -46,6 +47,7 @@ pub struct Message<'a> {
 
 /// A recording for a transcriptions model.
 #[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Upload {
     /// The file name. Servers tell the format by its extension; if there is none, one is added.
     pub name: String,

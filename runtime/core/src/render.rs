@@ -172,9 +172,9 @@ pub(crate) fn is_blank(text: &str) -> bool {
     !text.as_bytes().first().is_some_and(u8::is_ascii_graphic) && text.trim_start().is_empty()
 }
 
-impl Template {
-    /// Fills a template that has no input, such as a backend's.
-    pub fn fill(&self, args: &[ValueRef<'_>], env: &[String]) -> String {
-        Scope { args, env, call: None }.fill(self, Cow::Borrowed(""))
-    }
+/// Fills a template that has no input, such as a backend's.
+///
+/// Not a method, which users could call on a spec's template with too few values.
+pub fn fill_template(template: &[Piece], args: &[ValueRef<'_>], env: &[String]) -> String {
+    Scope { args, env, call: None }.fill(template, Cow::Borrowed(""))
 }

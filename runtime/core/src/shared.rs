@@ -7,8 +7,10 @@ use std::sync::Arc;
 /// An immutable value that can stand in a `static` and is cheap to clone.
 pub enum Shared<T: ?Sized + 'static> {
     /// Compiled in.
+    #[doc(hidden)]
     Static(&'static T),
     /// Read at run time.
+    #[doc(hidden)]
     Owned(Arc<T>),
 }
 

@@ -5,21 +5,23 @@ use std::borrow::Cow;
 use crate::Shared::Static;
 use crate::render::Scope;
 use crate::spec::{Arg, CommandSet, Piece, Spec};
-use crate::{Field, Fields, InvalidValue, Place, Prompt, Rendered, Upload, Value, Words};
+use crate::{
+    Field, Fields, InvalidValue, IsCommand, Place, Prompt, Rendered, Upload, Value, Words,
+};
 
-/// Implemented by every generated struct.
-pub trait Command {
+/// Implemented by every generated struct. This trait is sealed.
+pub trait Command: IsCommand {
     /// The type of its answer.
     type Output;
     /// Its file, as data.
     const SPEC: &'static Spec;
 }
 
-/// Implemented by the generated enum `Commands`.
+/// Implemented by the generated enum `Commands`. This trait is sealed.
 pub trait CommandEnum: Sized + 'static {
     /// The folder: `COMMANDS`.
     const SET: &'static CommandSet;
-    /// For each command of the set, what makes its variant.
+    /// For each command of the set, what makes its variant. Only generated code can name its type.
     #[doc(hidden)]
     const VARIANTS: &'static [fn(&mut Fields<'_>) -> Self];
 }

@@ -4,6 +4,7 @@ use crate::{List, Text};
 
 /// An argument's value when its type is only known at run time.
 #[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
 pub enum Value {
     /// Not given.
     #[default]

@@ -27,7 +27,7 @@ pub(crate) struct Config {
 
 impl Config {
     pub fn new(set: &CommandSet) -> Self {
-        Self { routing: Routing { set: set.clone(), ..Routing::default() }, ..Self::default() }
+        Self { routing: Routing { set: set.into(), ..Routing::default() }, ..Self::default() }
     }
 
     /// The user's own backend may know names that no file defines, or need none.

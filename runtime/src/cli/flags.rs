@@ -35,7 +35,7 @@ pub(super) fn add_arguments(
         }
         (None, Some(InputMode::StdinOrFile)) => Some(file("The input [default: standard input]")),
         (None, Some(InputMode::Binary)) => Some(file("The recording [default: standard input]")),
-        (None, Some(InputMode::Stdin) | None) => None,
+        (None, _) => None,
     };
     let reads_stdin = spec.claude.is_none() && spec.input.mode == Some(InputMode::Stdin);
     let command = if reads_stdin {
@@ -69,7 +69,6 @@ fn flag(arg: &Arg, may_list: fn(&str) -> bool) -> clap::Arg {
     let kind = arg.kind.clone();
     let checked = move |text: &str| kind.parse(text).map(|_| text.to_owned());
     match &arg.kind {
-        ArgKind::String => flag,
         ArgKind::File => flag.value_name("FILE").value_parser(value_parser!(PathBuf)),
         ArgKind::Integer { .. } => flag.allow_negative_numbers(true).value_parser(checked),
         ArgKind::Enum(values) => {
@@ -87,5 +86,6 @@ fn flag(arg: &Arg, may_list: fn(&str) -> bool) -> clap::Arg {
             .default_missing_value("true")
             .value_parser(checked),
         ArgKind::Boolean => flag.value_name(None).num_args(0).default_missing_value("true"),
+        _ => flag,
     }
 }

@@ -80,7 +80,7 @@ impl Form<'_> {
         let Some(key) = object.keys().find(|key| !known.contains(&key.as_str())) else {
             return Ok(());
         };
-        Err(Error::Config(match did_you_mean(key, known.into_iter()) {
+        Err(Error::Config(match did_you_mean(key, known) {
             Some(help) => format!("unknown argument `{key}`; {help}"),
             None => format!("unknown argument `{key}`"),
         }))

@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use include_commands_core::providers::Alias;
-use include_commands_core::spec::{CommandSet, Spec};
+use include_commands_core::spec::{OwnedSet, Spec};
 
 #[derive(Clone, Default)]
 pub(crate) struct Routing {
-    pub set: CommandSet,
+    pub set: OwnedSet,
     /// Wins over every other choice of model, as `--model` does.
     pub model: Option<String>,
     pub default_model: Option<String>,

@@ -1,5 +1,6 @@
 //! The base URL of a backend.
 
+use include_commands_core::fill_template;
 use include_commands_core::providers::Provider;
 use include_commands_core::spec::{BackendKind, BackendSpec, Piece, Template};
 
@@ -42,7 +43,7 @@ pub(super) fn fill(
             value => values.push(value.unwrap_or_default()),
         }
     }
-    Ok(template.fill(&[], &values))
+    Ok(fill_template(template, &[], &values))
 }
 
 pub(super) fn unset(variable: &str, backend: &BackendSpec) -> Error {

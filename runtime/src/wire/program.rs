@@ -1,6 +1,7 @@
 //! What a `program` backend is given, and what it prints.
 
 use include_commands_core::ValueRef;
+use include_commands_core::fill_template;
 use include_commands_core::spec::{Keyword, Piece, Role, Template, ToolRule};
 
 use super::format::cannot_take;
@@ -40,7 +41,7 @@ fn argv(request: &Request<'_>) -> Vec<String> {
     let values = [request.backend_model(), effort, &allowed, &disallowed]
         .map(|text| if text.is_empty() { ValueRef::Absent } else { ValueRef::Text(text) });
     let word = |template: &Template| {
-        let word = template.fill(&values, &[]);
+        let word = fill_template(template, &values, &[]);
         (!word.is_empty() || !matches!(**template, [Piece::If(_)])).then_some(word)
     };
     request.target.backend.command.iter().filter_map(word).collect()

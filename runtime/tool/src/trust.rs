@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use etcetera::BaseStrategy;
+use include_commands_core::fill_template;
 use include_commands_core::read::{Folder, Options, read_folder};
 use include_commands_core::spec::{BackendKind, BackendSpec, Template};
 use include_commands_core::{Text, ValueRef};
@@ -94,13 +95,16 @@ fn effect(backend: &BackendSpec) -> String {
         let values = names.each_ref().map(|name| ValueRef::Text(name));
         // Each `#if` is shown both ways, so that a branch hides nothing.
         let absent = values.map(|_| ValueRef::Absent);
-        let word = |word: &Template| match (word.fill(&values, &[]), word.fill(&absent, &[])) {
+        let word = |word: &Template| match (
+            fill_template(word, &values, &[]),
+            fill_template(word, &absent, &[]),
+        ) {
             (set, unset) if set.contains(&unset) => set,
             (set, unset) => format!("{set} | {unset}"),
         };
         return format!("runs {:?}", backend.command.iter().map(word).collect::<Vec<_>>());
     }
-    let mut effect = format!("sends to {:?}", backend.base_url.fill(&[], &variables));
+    let mut effect = format!("sends to {:?}", fill_template(&backend.base_url, &[], &variables));
     let key = backend.api_key_env.iter().map(|name| format!("${name}"));
     let sent: Vec<_> = key.chain(variables).collect();
     if !sent.is_empty() {

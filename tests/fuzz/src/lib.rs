@@ -32,10 +32,10 @@ fn read(text: &str) -> Option<Shared<Spec>> {
 fn render(spec: &Shared<Spec>, value: &str, gives_optional: bool) -> String {
     let given = spec.args.iter().map(|arg| {
         let text = match &arg.kind {
-            ArgKind::String | ArgKind::File => value.to_owned(),
             ArgKind::Enum(values) => values[0].to_string(),
             ArgKind::Integer { max, .. } => max.to_string(),
             ArgKind::Boolean => "true".to_owned(),
+            _ => value.to_owned(),
         };
         arg.parse((arg.required || gives_optional).then_some(&*text)).unwrap()
     });

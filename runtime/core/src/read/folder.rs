@@ -7,7 +7,7 @@ use super::names::RustPath;
 use super::paths::{scope_root, shown};
 use super::{Diagnostic, Entry, Options, Reader};
 use crate::Shared;
-use crate::spec::{CommandSet, Spec};
+use crate::spec::{OwnedSet, Spec};
 
 /// The folders beside the commands that they can draw on.
 pub const SCOPE_FOLDERS: [&str; 4] = ["partials", "schemas", "models", "backends"];
@@ -16,7 +16,7 @@ pub const SCOPE_FOLDERS: [&str; 4] = ["partials", "schemas", "models", "backends
 #[derive(Debug, Default)]
 pub struct Folder {
     /// The commands that have no error, the models and the backends.
-    pub set: CommandSet,
+    pub set: OwnedSet,
     /// What could be made of the other commands.
     pub broken: Vec<Spec>,
     /// Every problem.

@@ -2,6 +2,7 @@
 
 crate::spec::keywords! {
     /// A finding that `allow` can turn off.
+    #[non_exhaustive]
     Lint {
         /// An argument that no template uses.
         UnusedArgument = "unused-argument",

@@ -9,7 +9,7 @@ use super::report::near_or_all;
 use super::text::{Unreadable, read_file};
 use super::{Diagnostic, Lint, Options};
 use crate::contract::Validators;
-use crate::spec::{CommandSet, Keyword};
+use crate::spec::{Keyword, OwnedSet};
 
 /// What a file that is found at run time may read.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -28,9 +28,9 @@ pub struct Reader<'a> {
     /// Set for a catalog. A build has no limits, and stricter checks.
     pub(super) reach: Option<Reach>,
     /// The models that a command's `model` must be among, if any are defined.
-    pub(super) config: Option<CommandSet>,
+    pub(super) config: Option<OwnedSet>,
     /// The models and backends that a build compiles in, even if there are none.
-    pub(super) compiled: Option<CommandSet>,
+    pub(super) compiled: Option<OwnedSet>,
     pub(super) cache: Cache,
     pub(super) validators: Validators,
     pub(super) files: BTreeSet<PathBuf>,

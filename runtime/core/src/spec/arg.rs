@@ -22,6 +22,7 @@ pub struct Arg {
 
 impl Arg {
     /// An optional string.
+    #[doc(hidden)]
     pub const EMPTY: Self = Self {
         name: Static(""),
         short: None,
@@ -41,6 +42,7 @@ impl Arg {
 
 /// The type of an argument.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum ArgKind {
     /// Any text.
     String,

@@ -11,6 +11,7 @@ pub struct Claude {
     /// The names of the first positions.
     pub names: List<Text>,
     /// How many words the body can reach; the rest need not be split.
+    #[doc(hidden)]
     pub positions: usize,
     /// The variables that the body uses.
     pub variables: List<Variable>,
@@ -26,6 +27,7 @@ pub struct Claude {
 
 impl Claude {
     /// No frontmatter and no placeholder.
+    #[doc(hidden)]
     pub const EMPTY: Self = Self {
         hint: None,
         names: Static(&[]),
@@ -45,6 +47,7 @@ impl Claude {
 
 keywords! {
     /// A value that comes from the host.
+    #[non_exhaustive]
     Variable {
         /// The project root.
         ProjectDir = "project_dir",

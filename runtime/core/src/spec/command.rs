@@ -1,9 +1,9 @@
 use super::{Arg, Claude, Contract, Generation, Template};
 use crate::Shared::Static;
-use crate::{List, Shared, Text};
+use crate::{List, Seal, Shared, Text};
 
-/// One checked command file.
-#[derive(Debug, Clone, PartialEq)]
+/// One checked command file. It can be read, and not built, cloned or changed.
+#[derive(Debug, PartialEq)]
 pub struct Spec {
     /// The path below the folder without `.md`, such as `git/review`.
     pub name: Text,
@@ -14,16 +14,20 @@ pub struct Spec {
     /// Where the input comes from.
     pub input: Input,
     /// The last user message.
+    #[doc(hidden)]
     pub body: Template,
     /// What most commands leave unset, kept apart so that they stay small.
     pub settings: Shared<Settings>,
     /// Present for a file in Claude Code's format.
     pub claude: Option<Shared<Claude>>,
+    #[doc(hidden)]
+    pub seal: Seal,
 }
 
 impl Spec {
     /// A command with nothing in it.
-    pub const EMPTY: Self = Self {
+    #[cfg(feature = "parse")]
+    pub(crate) const EMPTY: Self = Self {
         name: Static(""),
         description: Static(""),
         args: Static(&[]),
@@ -31,6 +35,7 @@ impl Spec {
         body: Static(&[]),
         settings: Static(&Settings::EMPTY),
         claude: None,
+        seal: Seal,
     };
 
     /// The folders and the file name: the words that call it on a command line.
@@ -61,6 +66,7 @@ impl Spec {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Settings {
     /// The system message and the examples, in the order in which they are sent.
+    #[doc(hidden)]
     pub lead: List<Turn>,
     /// `system` as it is written in the file.
     pub system: Option<Text>,
@@ -80,6 +86,7 @@ pub struct Settings {
 
 impl Settings {
     /// Nothing set.
+    #[doc(hidden)]
     pub const EMPTY: Self = Self {
         lead: Static(&[]),
         system: None,
@@ -103,6 +110,7 @@ pub struct Turn {
 
 keywords! {
     /// Who says a message.
+    #[non_exhaustive]
     Role {
         /// The instructions.
         System = "system",
@@ -135,6 +143,7 @@ pub struct Input {
 
 impl Input {
     /// No input.
+    #[doc(hidden)]
     pub const EMPTY: Self = Self { mode: None, allow_empty: false, lossy: false };
 
     /// Whether the input is a recording to upload.
@@ -145,6 +154,7 @@ impl Input {
 
 keywords! {
     /// Where a command line finds the input.
+    #[non_exhaustive]
     InputMode {
         /// Standard input.
         Stdin = "stdin",

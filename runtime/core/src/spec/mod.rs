@@ -10,6 +10,8 @@ macro_rules! keywords {
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
         pub enum $name { $($(#[$variant_doc])* $variant,)* }
 
+        impl $crate::IsKeyword for $name {}
+
         impl $crate::spec::Keyword for $name {
             const ALL: &[Self] = &[$(Self::$variant),*];
 
@@ -28,6 +30,7 @@ mod claude;
 mod command;
 mod model;
 mod output;
+mod owned_set;
 mod set;
 mod template;
 
@@ -37,11 +40,12 @@ pub use claude::{Claude, ToolRule, Variable};
 pub use command::{Input, InputMode, Role, Settings, Source, Spec, Turn};
 pub use model::{Generation, ModelSpec};
 pub use output::{Contract, Format};
+pub use owned_set::OwnedSet;
 pub use set::{CommandSet, Package, RESERVED_NAMES};
 pub use template::{Block, Piece, Template};
 
-/// An enum whose variants are spelled as fixed words.
-pub trait Keyword: Copy + 'static {
+/// An enum whose variants are spelled as fixed words. This trait is sealed.
+pub trait Keyword: crate::IsKeyword + Copy + 'static {
     /// Every variant.
     const ALL: &[Self];
 

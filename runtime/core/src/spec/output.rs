@@ -19,6 +19,7 @@ pub struct Contract {
 
 impl Contract {
     /// Any whole text.
+    #[doc(hidden)]
     pub const EMPTY: Self = Self {
         format: Format::Text,
         schema: None,
@@ -36,6 +37,7 @@ impl Contract {
 
 keywords! {
     /// The kind of answer.
+    #[non_exhaustive]
     Format {
         /// Any text.
         Text = "text",

@@ -1,22 +1,26 @@
 use super::{BackendSpec, ModelSpec, Spec};
 use crate::Shared::Static;
-use crate::{List, Shared, Text};
+use crate::{List, Seal, Shared, Text};
 
 /// The first segments that the command line keeps for its built-ins.
 pub const RESERVED_NAMES: [&str; 8] =
     ["backend", "config", "describe", "doctor", "help", "mcp", "model", "update"];
 
-/// All that one folder defines: the type of `COMMANDS`.
-#[derive(Debug, Clone, PartialEq, Default)]
+/// All that one folder defines: the type of `COMMANDS`. It can be read, and not built, cloned or
+/// changed.
+#[derive(Debug, PartialEq)]
 pub struct CommandSet {
     /// The commands, sorted by their segments.
     pub commands: List<Shared<Spec>>,
     /// The files of `models/`.
     pub models: List<ModelSpec>,
     /// The files of `backends/`.
+    #[doc(hidden)]
     pub backends: List<BackendSpec>,
     /// The crate that includes the folder.
     pub package: Package,
+    #[doc(hidden)]
+    pub seal: Seal,
 }
 
 impl CommandSet {
@@ -37,6 +41,7 @@ impl CommandSet {
     }
 
     /// The backend with this id.
+    #[doc(hidden)]
     pub fn backend(&self, id: &str) -> Option<&BackendSpec> {
         self.backends.iter().find(|backend| &*backend.id == id)
     }
@@ -55,6 +60,7 @@ pub struct Package {
 
 impl Package {
     /// Takes the values of cargo's variables. A binary's name wins over its package's.
+    #[doc(hidden)]
     pub const fn from_cargo(
         binary: Option<&'static str>,
         package: &'static str,

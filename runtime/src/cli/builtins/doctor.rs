@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use http::Uri;
+use include_commands_core::fill_template;
 use include_commands_core::spec::{BackendSpec, Spec};
 
 use crate::Error;
@@ -102,7 +103,7 @@ fn reach(backend: &BackendSpec, route: &Route) -> Result<String, String> {
         let program = backend
             .command
             .first()
-            .map(|word| word.fill(&[include_commands_core::ValueRef::Absent; 4], &[]));
+            .map(|word| fill_template(word, &[include_commands_core::ValueRef::Absent; 4], &[]));
         return find_program(&program.unwrap_or_default());
     };
     backend.api_key_command.first().map(|program| find_program(program)).transpose()?;

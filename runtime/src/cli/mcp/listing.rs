@@ -31,7 +31,6 @@ pub(super) fn tool(spec: &Spec) -> Value {
 
 fn property(arg: &Arg) -> Value {
     let mut schema = match &arg.kind {
-        ArgKind::String | ArgKind::File => json!({ "type": "string" }),
         ArgKind::Boolean => json!({ "type": "boolean" }),
         ArgKind::Enum(values) => {
             json!({ "type": "string", "enum": values.iter().collect::<Json>() })
@@ -45,6 +44,7 @@ fn property(arg: &Arg) -> Value {
             }
             schema
         }
+        _ => json!({ "type": "string" }),
     };
     if arg.multiple {
         schema = json!({ "type": "array", "items": schema, "minItems": u8::from(arg.required) });

@@ -18,12 +18,12 @@ use super::report::{Report, brief};
 use super::secrets::masked;
 use super::table::{self, At, FromToml};
 use super::{Diagnostic, Lint, Options, Reader};
-use crate::spec::CommandSet;
+use crate::spec::{CommandSet, OwnedSet};
 use crate::{List, Text};
 
 /// `compiled`, with the models and backends of a user's config folder in place of those with the
 /// same ids.
-pub fn read_config(folder: &Path, compiled: &CommandSet) -> Result<CommandSet, Vec<Diagnostic>> {
+pub fn read_config(folder: &Path, compiled: &CommandSet) -> Result<OwnedSet, Vec<Diagnostic>> {
     let options = Options::default();
     let mut reader = Reader::new(Path::new(""), folder, &options, None);
     let set = reader.config(folder, compiled, false);
@@ -39,13 +39,13 @@ struct Found {
 
 impl Reader<'_> {
     /// The models and backends beside the commands.
-    pub(super) fn compiled_config(&mut self) -> CommandSet {
-        let set = self.config(&self.scope_root(), &CommandSet::default(), true);
+    pub(super) fn compiled_config(&mut self) -> OwnedSet {
+        let set = self.config(&self.scope_root(), &OwnedSet::default(), true);
         self.config = (!set.models.is_empty()).then(|| set.clone());
         set
     }
 
-    fn config(&mut self, root: &Path, below: &CommandSet, is_compiled: bool) -> CommandSet {
+    fn config(&mut self, root: &Path, below: &CommandSet, is_compiled: bool) -> OwnedSet {
         let (backends, models) =
             (self.found(&root.join("backends")), self.found(&root.join("models")));
         // A binary must not tell of the machine that built it.
@@ -53,7 +53,7 @@ impl Reader<'_> {
             let file = found.path.rsplit('/').next().unwrap_or_default();
             if is_compiled { format!("{kind}/{file}").into() } else { found.path.as_str().into() }
         };
-        let mut set = below.clone();
+        let mut set = OwnedSet::from(below);
         let refuses_secrets = is_compiled && !self.options.allows(Lint::LiteralSecret);
 
         let mut backend_files = parse_all(&backends, |file: &BackendFile| &file.id);

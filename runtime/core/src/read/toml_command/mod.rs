@@ -11,6 +11,7 @@ use super::near_miss::{self, Unshown};
 use super::report::Report;
 use super::table::{self, At, Named, table, value_of};
 use super::template::{EnvAccess, Names};
+use crate::fill_template;
 use crate::spec::{
     Contract, Input, InputMode, Keyword, Piece, Protocol, Role, Settings, Source, Spec, Turn,
 };
@@ -180,7 +181,8 @@ fn lead(
         if text.trim().is_empty() {
             report.error(text.span.clone(), format!("`{}` is blank", role.word()));
         } else if let (Role::Assistant, true, Ok(contract)) = (role, is_fixed, output)
-            && let Err(why) = contract.check(&template.fill(&[], &[]), &reader.validators)
+            && let Err(why) =
+                contract.check(&fill_template(&template, &[], &[]), &reader.validators)
         {
             report
                 .error(text.span.clone(), "this example breaks the output contract")
@@ -237,7 +239,7 @@ fn input(
 
 /// Without model files, a name is only known to be wrong if it is a Claude model's.
 fn check_binary_model(model: &At<String>, report: &mut Report<'_>) {
-    let providers_only = crate::spec::CommandSet::default();
+    let providers_only = crate::spec::OwnedSet::default();
     if providers_only.resolve(model).is_some() {
         check_model_name(model, Protocol::Transcriptions, &providers_only, report);
     }

@@ -1,0 +1,3 @@
+use include_commands::spec::{Piece, Shared, Template};
+
+fn main() {}

@@ -8,7 +8,7 @@ pub use std::convert::{AsRef, Into};
 pub use std::default::Default;
 pub use std::fmt;
 pub use std::option::Option::{self, None, Some};
-pub use std::result::Result::{self, Ok};
+pub use std::result::Result::{self, Err, Ok};
 pub use std::str::FromStr;
 pub use std::string::String;
 pub use std::vec::Vec;
@@ -22,6 +22,9 @@ pub use include_commands_core::{
 };
 pub use include_commands_macros::{include_commands, include_generated};
 #[cfg(feature = "schema")]
-pub use serde;
+pub use {
+    include_commands_core::schema::{LazySchema, from_json, no_variant},
+    serde,
+};
 
 pub use crate::{__require_schema as require_schema, Json};

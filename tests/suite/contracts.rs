@@ -4,7 +4,9 @@ use include_commands::{AsyncClient, Client, ContractError, ContractErrorKind, Er
 use include_commands_tests::{Folder, Program, Ran, Response, Server};
 
 use crate::clients::runtime;
-use crate::fixture::{COMMANDS, Classify, ClassifyCategory, ClassifyOutput, ClassifyPerson};
+use crate::fixture::{
+    COMMANDS, Classify, ClassifyAnything, ClassifyCategory, ClassifyOutput, ClassifyPerson,
+};
 
 fn classify(answer: &'static str) -> Result<ClassifyOutput, Error> {
     let (prompt, fake) = (Classify.render("x"), move |_: &Request| Ok(answer.into()));
@@ -33,7 +35,7 @@ fn a_schema_is_the_type_of_the_answer() {
         (ticket.parent.unwrap().category, ticket.children),
         (ClassifyCategory::Bug, Some(Vec::<ClassifyOutput>::new()))
     );
-    assert_eq!(ticket.anything, serde_json::json!(true));
+    assert_eq!(ticket.anything, Some(ClassifyAnything::Boolean(true)));
 }
 
 #[test]

@@ -87,7 +87,7 @@ fn long_chains_of_references_do_not_overflow_the_stack() {
         let links: Value = links.chain([json!({ "items": { "$ref": "#" } })]).collect();
         json!({ "$ref": "#/links/0", "links": links })
     };
-    assert_eq!(violations(&chain(998, |it| it), &json!(1)), [""; 0]);
+    assert_eq!(violations(&chain(998, |it| it), &json!([])), [""; 0]);
     let deep = (0..100).fold(json!(1), |inner, _| json!([inner]));
     for link in [|it| it, |it| json!({ "anyOf": [it, it] })] as [fn(Value) -> Value; 2] {
         assert_eq!(violations(&chain(400, link), &deep), ["it is nested too deeply to be checked"]);
@@ -199,11 +199,30 @@ fn any_schema() -> impl Strategy<Value = Value> {
     })
 }
 
+/// Spells out that a part with no `type` takes any value, where we would infer one from its keys.
+fn with_every_type(mut schema: Value) -> Value {
+    let implies_a_type =
+        "properties patternProperties additionalProperties required items prefixItems";
+    match &mut schema {
+        Value::Array(parts) => parts.iter_mut().for_each(|it| *it = with_every_type(it.take())),
+        Value::Object(parts) => {
+            parts.values_mut().for_each(|it| *it = with_every_type(it.take()));
+            if implies_a_type.split(' ').any(|key| parts.contains_key(key)) {
+                let every = json!(["null", "boolean", "number", "string", "array", "object"]);
+                parts.insert("type".to_owned(), every);
+            }
+        }
+        _ => {}
+    }
+    schema
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn the_crate_jsonschema_gives_the_same_verdicts(schema in any_schema(), answers in prop::collection::vec(any_value(), 8)) {
+        let schema = with_every_type(schema);
         let oracle = jsonschema::validator_for(&schema).unwrap();
         for answer in answers {
             prop_assert_eq!(violations(&schema, &answer).is_empty(), oracle.is_valid(&answer), "{} {}", schema, answer);

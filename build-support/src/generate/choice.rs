@@ -6,7 +6,7 @@ use include_commands_core::read::names::{Namespace, variant_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::syntax::{doc, ident};
+use super::syntax::ident;
 
 pub struct Choice<'a> {
     pub name: Ident,
@@ -37,19 +37,18 @@ impl<'a> Choice<'a> {
         quote!(#name::#variant)
     }
 
-    /// The enum, with `attributes` on it and what `variant_attributes` gives on each variant.
+    /// The enum, with `attributes` on it and what `variant_attributes` gives for the place of each variant.
     pub fn items(
         &self,
         attributes: &TokenStream,
-        variant_attributes: fn(&str) -> TokenStream,
+        variant_attributes: impl Fn(usize) -> TokenStream,
     ) -> TokenStream {
         let Self { name, values, variants } = self;
-        let docs = values.iter().map(|value| doc("", || format!("\"{value}\"")));
-        let variant_attributes = values.iter().map(|value| variant_attributes(value));
+        let variant_attributes = (0..values.len()).map(variant_attributes);
         quote! {
             #attributes
             #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-            pub enum #name { #(#docs #variant_attributes #variants,)* }
+            pub enum #name { #(#variant_attributes #variants,)* }
 
             impl #name {
                 /// Every value, in the order of the file.

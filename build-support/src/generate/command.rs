@@ -6,17 +6,16 @@ use quote::quote;
 use super::data::Emit;
 use super::fields::{self, StructField};
 use super::methods::{constructor, render, render_claude};
-use super::modules::{CommandPath, Module};
-use super::output;
-use super::pool::Pool;
 use super::syntax::{doc, ident};
+use super::types::Site;
 
-pub fn items(command: &CommandPath<'_>, module: &mut Module, pool: &Pool) -> TokenStream {
+pub fn items(mut site: Site<'_, '_>) -> TokenStream {
+    let (command, pool) = (site.command, site.pool);
     let spec = command.spec;
     let name = ident(&command.name);
-    let mut helpers = TokenStream::new();
-    let fields = fields::of(command, module, &mut helpers);
-    let output = output::answer_type(command, module, &mut helpers);
+    let fields = fields::of(command, site.module, &mut site.items);
+    let output = site.answer_type();
+    let helpers = site.items;
 
     let doc = doc(&spec.description, || format!("The command {}.", spec.name));
     let declarations =

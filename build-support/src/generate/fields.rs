@@ -84,7 +84,8 @@ fn arg_field(
             let name = module.helper(format!("{}{}", command.name, type_name(&arg.name)));
             let choice =
                 choice.insert(Choice::new(name.clone(), values.iter().map(|it| &**it).collect()));
-            helpers.extend([choice.items(&doc, |_| TokenStream::new()), choice_as_field(&name)]);
+            let value_doc = |at: usize| super::syntax::doc("", || format!("\"{}\"", values[at]));
+            helpers.extend([choice.items(&doc, value_doc), choice_as_field(&name)]);
             quote!(#name)
         }
         other => unreachable!("{other:?} has no Rust type"),

@@ -6,10 +6,10 @@ mod data;
 mod fields;
 mod methods;
 mod modules;
-mod output;
 mod pool;
 mod set;
 mod syntax;
+mod types;
 
 use include_commands_core::read::Folder;
 use proc_macro2::{TokenStream, TokenTree};
@@ -17,15 +17,23 @@ use quote::quote;
 
 use modules::Modules;
 use pool::Pool;
+use types::{Registry, Site};
 
 /// The items for a folder, which reach the runtime crate by the name `__ic`.
 pub fn items(folder: &Folder) -> TokenStream {
     let good = folder.set.commands.iter().map(|spec| &**spec);
     let (mut modules, commands) = Modules::plan(good.chain(&folder.broken));
     let pool = Pool::new(commands.iter().map(|command| command.spec));
+    let mut registry = Registry::new(&folder.schemas);
     for (index, command) in commands.iter().enumerate() {
         let module = modules.get(command);
-        let items = command::items(command, module, &pool);
+        let items = command::items(Site {
+            command,
+            module,
+            registry: &mut registry,
+            pool: &pool,
+            items: TokenStream::new(),
+        });
         let is_broken = index >= folder.set.commands.len();
         if is_broken && command.spec.settings.output.schema.is_none() {
             module.helper(format!("{}Output", command.name));

@@ -19,8 +19,13 @@ pub struct CommandPath<'a> {
 impl CommandPath<'_> {
     /// The struct, from the outermost module.
     pub fn path(&self) -> TokenStream {
-        let segments = self.modules.iter().chain([&self.name]).map(|name| ident(name));
-        quote!(#(#segments)::*)
+        self.beside(&ident(&self.name))
+    }
+
+    /// An item of the same module, from the outermost one.
+    pub fn beside(&self, name: &Ident) -> TokenStream {
+        let modules = self.modules.iter().map(|module| ident(module));
+        quote!(#(#modules::)* #name)
     }
 }
 
@@ -39,6 +44,15 @@ impl Module {
         let name = ident(&self.names.claim(name));
         self.helpers.push(name.clone());
         name
+    }
+
+    /// A name for an item that only generated code uses.
+    pub fn private_name(&mut self, name: &str) -> String {
+        self.names.claim(name.to_owned())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.names.has(name)
     }
 
     /// Adds a command's items, or stand-ins for a broken command's.

@@ -8,9 +8,9 @@ use serde_json::value::RawValue;
 
 use crate::json::{array_index, minify, pointer_tokens};
 use crate::reasoning;
-use crate::spec::{Contract, Format};
 #[cfg(feature = "schema")]
-use crate::validator::Validator;
+use crate::schema::Schema;
+use crate::spec::{Contract, Format};
 
 /// How an answer broke its contract.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -165,17 +165,16 @@ fn raw_at<'a>(json: &'a str, pointer: &str) -> Option<&'a str> {
 #[derive(Debug, Default)]
 pub struct Validators {
     #[cfg(feature = "schema")]
-    compiled: std::sync::Mutex<HashMap<String, std::sync::Arc<Validator>>>,
+    compiled: std::sync::Mutex<HashMap<String, std::sync::Arc<Schema>>>,
 }
 
 #[cfg(feature = "schema")]
 impl Validators {
     /// The validator for `schema`, or why it cannot be used.
-    pub(crate) fn compile(&self, schema: &str) -> Result<std::sync::Arc<Validator>, String> {
+    pub(crate) fn compile(&self, schema: &str) -> Result<std::sync::Arc<Schema>, String> {
         let mut compiled = self.compiled.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         if !compiled.contains_key(schema) {
-            let value = serde_json::from_str(schema).map_err(|why| why.to_string())?;
-            compiled.insert(schema.to_owned(), Validator::new(&value)?.into());
+            compiled.insert(schema.to_owned(), Schema::new(schema)?.into());
         }
         Ok(compiled[schema].clone())
     }

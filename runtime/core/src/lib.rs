@@ -25,8 +25,12 @@ pub mod providers;
 #[cfg(feature = "parse")]
 pub mod read;
 pub mod reasoning;
+#[cfg(feature = "schema")]
+pub mod schema;
 pub mod spec;
 pub mod typed;
+#[cfg(feature = "json")]
+pub mod types;
 
 pub use bind::{ArgError, Call};
 pub use bounded::{Bounded, InvalidValue};

@@ -35,7 +35,10 @@ impl<'a> From<&'a SentSchema> for Named<'a> {
     }
 }
 
-pub(super) fn for_openai(schema: Json) -> SentSchema {
+pub(super) fn for_openai(mut schema: Json) -> SentSchema {
+    if has(&schema, "properties") && !has(&schema, "type") {
+        schema.set("type", "object".into());
+    }
     let is_combined =
         ["anyOf", "oneOf", "allOf", "enum", "not"].iter().any(|key| has(&schema, key));
     let is_wrapped = schema.schema_types() != ["object"] || is_combined;

@@ -55,7 +55,7 @@ impl Reader<'_> {
         root: &Path,
         name: &At<String>,
         report: &mut Report<'_>,
-    ) -> Option<Json> {
+    ) -> Option<(Json, Vec<(PathBuf, String)>)> {
         let file = self.json_file(root, name, report)?;
         let mut parts = Parts::new(root, &file.json);
         let mut whole = self.relinked(root, &file, &mut parts)?;
@@ -71,7 +71,7 @@ impl Reader<'_> {
         if !added.is_empty() {
             whole.set("$defs", Json::Object([definitions(&whole), &added].concat()));
         }
-        Some(whole)
+        Some((whole, parts.files))
     }
 
     /// The schema in `file`, with each `$ref` pointing into the bundle.

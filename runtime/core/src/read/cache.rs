@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::schema::Schema;
+use super::schema::SchemaFile;
 use crate::Text;
 use crate::json::Json;
 
@@ -13,7 +13,7 @@ use crate::json::Json;
 pub(super) struct Cache {
     pub partials: HashMap<PathBuf, Option<Text>>,
     pub json: HashMap<PathBuf, Option<Rc<JsonFile>>>,
-    pub schemas: HashMap<PathBuf, Option<Rc<Schema>>>,
+    pub schemas: HashMap<PathBuf, Option<Rc<SchemaFile>>>,
 }
 
 pub(super) struct JsonFile {

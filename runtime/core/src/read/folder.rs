@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::names::RustPath;
 use super::paths::{scope_root, shown};
-use super::{Diagnostic, Entry, Options, Reader};
+use super::{Diagnostic, Entry, Options, Reader, SchemaFile};
 use crate::Shared;
 use crate::spec::{OwnedSet, Spec};
 
@@ -23,6 +23,8 @@ pub struct Folder {
     pub diagnostics: Vec<Diagnostic>,
     /// The files that were read, from the base.
     pub files: Vec<PathBuf>,
+    /// The schema files that give types, sorted by their paths.
+    pub schemas: Vec<SchemaFile>,
     /// The command files, sorted by their paths.
     pub command_files: Vec<PathBuf>,
 }
@@ -74,8 +76,12 @@ pub fn read_folder(base: &Path, folder: &Path, options: &Options) -> Folder {
     set.commands = commands.into();
     let mut command_files: Vec<_> = entries.iter().map(|entry| entry.path.clone()).collect();
     command_files.sort();
+    let mut schemas: Vec<_> =
+        reader.cache.schemas.values().flatten().map(|it| SchemaFile::clone(it)).collect();
+    schemas.sort_by(|a, b| a.parts.cmp(&b.parts));
     Folder {
         set,
+        schemas,
         broken,
         command_files,
         files: reader.files.into_iter().collect(),

@@ -37,6 +37,7 @@ pub use options::{Lint, Options};
 pub use paths::normal_path;
 pub use reader::{Reach, Reader};
 pub use report::{did_you_mean, near_or_all};
+pub use schema::SchemaFile;
 pub use walk::Entry;
 
 use crate::json::Json;

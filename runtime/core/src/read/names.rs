@@ -57,6 +57,11 @@ pub fn field_name(text: &str) -> String {
 
 /// `CPlusPlus` for `C++`: the signs that tell an enum's values apart are spelled out.
 pub fn variant_name(value: &str) -> String {
+    let (signs, rest) = value.split_at(value.find(char::is_alphanumeric).unwrap_or(value.len()));
+    let compares = signs.starts_with(['<', '>', '≤', '≥']) && rest.starts_with(char::is_numeric);
+    if let Some(words) = (rest.is_empty() || compares).then(|| sign_names(signs)).flatten() {
+        return type_name(&format!("{words} {rest}"));
+    }
     let spelled = value.replace('+', " plus ").replace('#', " sharp ");
     let sign = |is_there: bool| if is_there { " minus " } else { "" };
     type_name(&format!(
@@ -64,6 +69,73 @@ pub fn variant_name(value: &str) -> String {
         sign(value.starts_with('-')),
         sign(value.len() > 1 && value.ends_with('-'))
     ))
+}
+
+/// `greater or equal` for `>=`, if we have a name for each of the signs.
+fn sign_names(mut signs: &str) -> Option<String> {
+    const NAMES: [(&str, &str); 53] = [
+        (">=", "greater or equal"),
+        ("<=", "less or equal"),
+        ("!=", "not equal"),
+        ("<>", "not equal"),
+        ("==", "equal"),
+        ("&&", "and"),
+        ("||", "or"),
+        ("->", "arrow"),
+        ("=>", "double arrow"),
+        ("≥", "greater or equal"),
+        ("≤", "less or equal"),
+        ("≠", "not equal"),
+        (">", "greater"),
+        ("<", "less"),
+        ("=", "equals"),
+        ("+", "plus"),
+        ("-", "minus"),
+        ("*", "star"),
+        ("/", "slash"),
+        ("\\", "backslash"),
+        ("%", "percent"),
+        ("#", "sharp"),
+        ("&", "ampersand"),
+        ("|", "pipe"),
+        ("^", "caret"),
+        ("~", "tilde"),
+        ("!", "exclamation"),
+        ("?", "question"),
+        ("@", "at"),
+        (".", "dot"),
+        (",", "comma"),
+        (":", "colon"),
+        (";", "semicolon"),
+        ("_", "underscore"),
+        ("'", "quote"),
+        ("\"", "double quote"),
+        ("`", "backtick"),
+        ("(", "open paren"),
+        (")", "close paren"),
+        ("[", "open bracket"),
+        ("]", "close bracket"),
+        ("{", "open brace"),
+        ("}", "close brace"),
+        ("$", "dollar"),
+        ("€", "euro"),
+        ("£", "pound"),
+        ("¥", "yen"),
+        ("×", "times"),
+        ("÷", "divide"),
+        ("°", "degree"),
+        ("\t", "tab"),
+        ("\n", "newline"),
+        (" ", "space"),
+    ];
+    let mut words = Vec::new();
+    signs = if signs.trim().is_empty() { signs } else { signs.trim() };
+    while !signs.is_empty() {
+        let (sign, name) = NAMES.into_iter().find(|(sign, _)| signs.starts_with(sign))?;
+        words.push(name);
+        signs = &signs[sign.len()..];
+    }
+    (!words.is_empty()).then(|| words.join(" "))
 }
 
 fn identifier(text: &str, case: fn(&str) -> String) -> String {

@@ -1,6 +1,6 @@
 //! Reads and checks the schema that `[output]` names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Reader;
@@ -8,7 +8,7 @@ use super::cache::JsonFile;
 use super::included::{SCHEMA, blame};
 use super::paths::normal_path;
 use super::report::{Report, Span};
-use super::schema::Schema;
+use super::schema::SchemaFile;
 use super::table::At;
 use crate::json::{Json, minify, pointer_tokens};
 
@@ -20,7 +20,7 @@ impl Reader<'_> {
         &mut self,
         name: &At<String>,
         report: &mut Report<'_>,
-    ) -> Option<Rc<Schema>> {
+    ) -> Option<Rc<SchemaFile>> {
         let path = normal_path(&self.scope_root().join(SCHEMA.path(name)));
         if !self.cache.schemas.contains_key(&path) {
             let file = self.json_file(&path, name, report)?;
@@ -31,15 +31,22 @@ impl Reader<'_> {
                 return None;
             }
             let bundled = self.bundle(&path, name, report);
-            let schema = bundled.and_then(|json| self.check_schema(&path, &file, json));
+            let schema =
+                bundled.and_then(|(json, parts)| self.check_schema(&path, &file, &json, parts));
             self.cache.schemas.insert(path.clone(), schema);
         }
         blame(self.cache.schemas[&path].clone(), report)
     }
 
     /// `json` is the bundle of `file`.
-    fn check_schema(&mut self, path: &Path, file: &JsonFile, json: Json) -> Option<Rc<Schema>> {
-        let text = if json == file.json { minify(&file.text) } else { json.to_string() };
+    fn check_schema(
+        &mut self,
+        path: &Path,
+        file: &JsonFile,
+        json: &Json,
+        parts: Vec<(PathBuf, String)>,
+    ) -> Option<Rc<SchemaFile>> {
+        let text = if *json == file.json { minify(&file.text) } else { json.to_string() };
         let invalid = if text.matches("\"$ref\"").count() > MOST_REFERENCES {
             Some(format!("it has more than {MOST_REFERENCES} references"))
         } else {
@@ -50,7 +57,7 @@ impl Reader<'_> {
                 let message = format!("this is not a valid JSON Schema: {why}");
                 inner.error(locate(inner.text, &why), message);
             }
-            Some(Rc::new(Schema { text: text.into(), json }))
+            Some(Rc::new(SchemaFile { text: text.into(), parts }))
         })
     }
 }

@@ -1,6 +1,6 @@
 //! From a schema to its rules. Each keyword's value is checked as it is read.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -25,19 +25,18 @@ pub(super) fn compile(value: &Value) -> Result<Graph, String> {
 #[derive(Default)]
 struct Compiler<'a> {
     graph: Graph,
-    by_pointer: HashMap<String, Id>,
     names: Names<'a>,
     references: Vec<(&'a str, Cursor<'a>)>,
 }
 
 impl<'a> Compiler<'a> {
     fn schema(&mut self, cursor: Cursor<'a>) -> Result<Id, String> {
-        if let Some(&id) = self.by_pointer.get(&cursor.pointer) {
+        if let Some(&id) = self.graph.by_pointer.get(&cursor.pointer) {
             return Ok(id);
         }
         let id = self.graph.schemas.len();
         self.graph.schemas.push(Vec::new());
-        self.by_pointer.insert(cursor.pointer.clone(), id);
+        self.graph.by_pointer.insert(cursor.pointer.clone(), id);
         self.graph.schemas[id] = match cursor.value {
             Value::Bool(true) => Vec::new(),
             Value::Bool(false) => vec![assertions::never()],

@@ -15,8 +15,8 @@ use super::verdict::{Fault, Verdict};
 const DEEPEST: usize = 1024;
 
 /// `None` if that would go too deep.
-pub(super) fn evaluate<'a>(graph: &'a Graph, answer: &'a Value) -> Option<Verdict<'a>> {
-    Run::new(graph, 0).visit(0, answer)
+pub(super) fn evaluate<'a>(graph: &'a Graph, schema: Id, answer: &'a Value) -> Option<Verdict<'a>> {
+    Run::new(graph, 0).visit(schema, answer)
 }
 
 struct Run<'a> {

@@ -27,9 +27,16 @@ impl Validator {
         compile::compile(schema).map(Self)
     }
 
+    /// Whether `value` meets the subschema at this JSON pointer.
+    pub fn meets(&self, pointer: &str, value: &Value) -> bool {
+        let verdict =
+            self.0.by_pointer.get(pointer).and_then(|&id| evaluate::evaluate(&self.0, id, value));
+        verdict.is_some_and(|verdict| verdict.is_valid())
+    }
+
     /// The ways in which `answer` breaks the schema.
     pub fn violations(&self, answer: &Value) -> Vec<String> {
-        match evaluate::evaluate(&self.0, answer) {
+        match evaluate::evaluate(&self.0, 0, answer) {
             Some(verdict) => explain::explain(&verdict, answer),
             None => vec!["it is nested too deeply to be checked".to_owned()],
         }

@@ -12,6 +12,8 @@ pub(super) type Id = usize;
 #[derive(Default)]
 pub(super) struct Graph {
     pub schemas: Vec<Vec<Rule>>,
+    /// The subschemas by their JSON pointers.
+    pub by_pointer: BTreeMap<String, Id>,
     /// Where each [`Rule::Reference`] leads.
     pub targets: Vec<Id>,
     /// Whether a rule asks which members the others have evaluated.

@@ -1,12 +1,13 @@
 //! `[output]`.
 
 use super::CommandFile;
+use crate::json::Json;
 use crate::read::included::SCHEMA;
 use crate::read::report::{Report, brief};
-use crate::read::schema::Schema;
 use crate::read::table::{At, Named, Positive, table, value_of};
 use crate::read::{Lint, Reader, normal_path};
 use crate::spec::{Contract, Format, Keyword};
+use crate::types::Model;
 
 table! {
     struct OutputTable {
@@ -70,7 +71,9 @@ pub(super) fn read(
     }
     let schema = table.schema.as_ref().and_then(|name| reader.output_schema(name, report));
     if let Some(pointer) = &table.extract {
-        check_pointer(pointer, schema.as_deref(), report);
+        let model =
+            schema.as_ref().and_then(|it| Json::parse(&it.text).ok()).map(|it| Model::of(&it));
+        check_pointer(pointer, model.as_ref(), report);
     }
     let contract = Contract {
         format,
@@ -86,14 +89,14 @@ pub(super) fn read(
     if table.is_whole && report.errors() == errors { Ok(contract) } else { Err(contract) }
 }
 
-fn check_pointer(pointer: &At<String>, schema: Option<&Schema>, report: &mut Report<'_>) {
+fn check_pointer(pointer: &At<String>, model: Option<&Model>, report: &mut Report<'_>) {
     let span = pointer.span.clone();
     let escapes_are_valid = pointer.split('~').skip(1).all(|rest| rest.starts_with(['0', '1']));
     if !(pointer.is_empty() || pointer.starts_with('/')) || !escapes_are_valid {
         report
             .error(span, "`extract` is not a JSON pointer")
             .help("put `/` before each key or index, as in `/items/0`; `~1` is a `/` and `~0` a `~` in a key");
-    } else if let Some((step, keys)) = schema.and_then(|schema| schema.rules_out(pointer)) {
+    } else if let Some((step, keys)) = model.and_then(|model| model.rules_out(pointer)) {
         report
             .error(span, format!("the schema allows no `{}` here", brief(&step)))
             .suggest(&step, keys);

@@ -1,0 +1,86 @@
+//! How a value relates to a type.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{Id, Model, Others, Type};
+use crate::json::{array_index, pointer_tokens};
+
+impl Model {
+    /// Whether `value` is the kind of JSON that the type is, whatever it holds.
+    pub fn has_kind(&self, id: Id, value: &Value) -> bool {
+        match &self[self.without_null(id)] {
+            _ if value.is_null() => self.admits_null(id),
+            Type::Any | Type::Union(_) => true,
+            Type::Boolean => value.is_boolean(),
+            Type::Integer(_) => value.as_f64().is_some_and(|number| number.fract() == 0.0),
+            Type::Number => value.is_number(),
+            Type::Text => value.is_string(),
+            Type::Constant(constant) => value == constant,
+            Type::Enum(choices) => choices.iter().any(|choice| value == &choice.value),
+            Type::List(_) | Type::Tuple(_) => value.is_array(),
+            Type::FreeForm | Type::Map(_) | Type::Record(_) => value.is_object(),
+            Type::Null | Type::Optional(_) | Type::Alias(_) => false,
+        }
+    }
+
+    /// How many properties of `value` have no place in the type. A union within it chooses for
+    /// itself, so it counts as losing none.
+    pub fn lost_properties(&self, id: Id, value: &Value) -> usize {
+        let lost = |id: Id, value: &Value| self.lost_properties(id, value);
+        match (&self[self.without_null(id)], value) {
+            (Type::List(item), Value::Array(items)) => items.iter().map(|it| lost(*item, it)).sum(),
+            (Type::Tuple(types), Value::Array(items)) => {
+                types.iter().zip(items).map(|(id, item)| lost(*id, item)).sum()
+            }
+            (Type::Map(id), Value::Object(entries)) => {
+                entries.values().map(|it| lost(*id, it)).sum()
+            }
+            (Type::Record(record), Value::Object(entries)) => {
+                let of_entry =
+                    |(key, value): (&String, _)| match (record.property(key), record.others) {
+                        (Some(property), _) => lost(property.r#type, value),
+                        (None, Others::Kept(id)) => lost(id, value),
+                        (None, _) => 1,
+                    };
+                entries.iter().map(of_entry).sum()
+            }
+            _ => 0,
+        }
+    }
+
+    /// The step of `pointer` that no valid value can have, and the keys that could stand there.
+    pub fn rules_out(&self, pointer: &str) -> Option<(String, Vec<&str>)> {
+        let mut types = vec![self.root];
+        for token in pointer_tokens(pointer) {
+            let (mut inner, mut keys, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+            while let Some(id) = types.pop().map(|id| self.without_null(id)) {
+                match &self[id] {
+                    _ if !seen.insert(id) => {}
+                    Type::Any | Type::FreeForm => return None,
+                    Type::Union(variants) => types.extend(variants.iter().map(|it| it.r#type)),
+                    Type::List(item) => inner.extend(array_index(&token).map(|_| item)),
+                    Type::Tuple(items) => {
+                        inner.extend(array_index(&token).and_then(|at| items.get(at)))
+                    }
+                    Type::Map(value) => inner.push(*value),
+                    Type::Record(record) => match (record.property(&token), record.others) {
+                        (Some(property), _) => inner.push(property.r#type),
+                        (None, Others::Kept(value)) => inner.push(value),
+                        (None, Others::Ignored) => return None,
+                        (None, Others::Forbidden) => {
+                            keys.extend(record.properties.iter().map(|it| &*it.key))
+                        }
+                    },
+                    _ => {}
+                }
+            }
+            if inner.is_empty() {
+                return Some((token, keys));
+            }
+            types = inner;
+        }
+        None
+    }
+}

@@ -83,7 +83,7 @@ fn rust_blocks_run() {
     ["partials", "schemas"]
         .into_iter()
         .for_each(|it| _ = scratch.copy(&repository().join("examples/cli").join(it), it));
-    let more = "clap = { version = '4', features = ['derive'] }\ntokio = { version = '1', features = ['macros'] }";
+    let more = "clap = { version = '4', features = ['derive'] }\nserde = { version = '1', features = ['derive'] }\ntokio = { version = '1', features = ['macros'] }";
     scratch.edit("Cargo.toml", "[dependencies]", &format!("[dependencies]\n{more}"));
     let main = "#[tokio::main(flavor = \"current_thread\")]\nasync fn main() -> Result<(), Box<dyn std::error::Error>>";
     scratch.write(

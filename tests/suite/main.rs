@@ -1,5 +1,6 @@
 //! The project's tests, as one program so that they link once.
 
+mod asking_again;
 mod batch;
 mod builds;
 mod builtins;
@@ -20,6 +21,7 @@ mod invocation;
 mod limits;
 mod mcp;
 mod network;
+mod own_types;
 mod placeholder_slips;
 mod positions;
 mod programs;

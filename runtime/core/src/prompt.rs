@@ -151,6 +151,15 @@ impl<T> Prompt<T> {
     pub fn into_text(self) -> String {
         self.rendered.text
     }
+
+    /// The same prompt, whose answer is read into a serde type of your own.
+    ///
+    /// The answer is still checked against the command's contract first. A text answer is read as
+    /// a JSON string is, so it can become an enum.
+    #[must_use]
+    pub fn answer_as<U>(self) -> Prompt<U> {
+        self.rendered.into()
+    }
 }
 
 impl<T> From<Rendered> for Prompt<T> {

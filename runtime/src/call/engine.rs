@@ -6,6 +6,7 @@ use include_commands_core::Rendered;
 use include_commands_core::contract::{Checked, ContractErrorKind};
 use include_commands_core::reasoning;
 use include_commands_core::spec::Format;
+use serde::de::DeserializeOwned;
 
 use super::config::Config;
 use super::event::Event;
@@ -13,8 +14,10 @@ use super::outlet::Outlet;
 use super::plan::Plan;
 use super::policy::{Decision, Situation, decide};
 use super::quirk::Quirk;
+use super::reask::{Standing, correction, should_reask};
 use super::reply::Outcome;
 use super::stream_filter::StreamFilter;
+use super::typing;
 use crate::routing::{Route, Secrets, Target};
 use crate::usage::total;
 use crate::{Answer, BackendError, ContractError, Error, Finish, Request, Usage};
@@ -25,6 +28,17 @@ pub(crate) struct CallOptions {
     pub stream: bool,
     /// How many of the first messages other calls are about to send too, if any are coming.
     pub shared_messages: Option<usize>,
+    /// Tells whether an answer fits the caller's type, while the model can still be asked again.
+    pub fits: Option<Fits>,
+}
+
+type Fits = fn(&Checked) -> Result<(), String>;
+
+impl CallOptions {
+    /// For an answer that is to be a `T`.
+    pub fn typed<T: DeserializeOwned>() -> Self {
+        Self { fits: Some(|checked| typing::read::<T>(checked).map(drop)), ..Self::default() }
+    }
 }
 
 pub(crate) enum Step {
@@ -41,11 +55,14 @@ pub(crate) struct Call<'a, L> {
     outlet: Outlet<'a, L>,
     tries: u32,
     retried: u32,
+    reasked: u32,
     usage: Option<Usage>,
     /// What the model seems to refuse. It is believed once a request without it has been answered.
     suspected: Vec<Quirk>,
     /// Why the first model failed, once its fallback is in use.
     first_failure: Option<BackendError>,
+    /// What was wrong with the last answer that went back to the model.
+    last_fault: Option<ContractErrorKind>,
 }
 
 /// Refuses a prompt that has nothing to work on.
@@ -77,9 +94,11 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             outlet: Outlet::new(listener, &config.observers),
             tries: 0,
             retried: 0,
+            reasked: 0,
             usage: None,
             suspected: Vec::new(),
             first_failure: None,
+            last_fault: None,
         };
         call.meet_model();
         Ok(call)
@@ -117,13 +136,19 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         let spent = result.as_ref().map_or_else(Error::usage, |answer| answer.usage);
         self.usage = total(self.usage, spent);
         let mut end = match result {
-            Ok(answer) => self.answered(answer),
+            Ok(answer) => match self.answered(answer) {
+                Some(end) => end,
+                None => return Step::Again(Duration::ZERO),
+            },
             Err(Error::Backend(error)) => match self.failed(error) {
                 Ok(wait) => return Step::Again(wait),
                 Err(error) => Err(error),
             },
             Err(error) => Err(self.beside_first_failure("cannot be used", error)),
         };
+        if let Err(error) = &mut end {
+            self.add_last_fault(error);
+        }
         match &mut end {
             Err(Error::Backend(error)) => error.details.usage = self.usage,
             Err(Error::Contract(error)) => error.usage = self.usage,
@@ -140,8 +165,8 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         let situation = Situation {
             retried: self.retried,
             retries: target.backend.retries,
-            has_shown_text: !self.outlet.filter.shown().is_empty(),
-            is_program: target.is_program() && self.config.backend.is_none(),
+            has_shown_text: self.outlet.has_shown(),
+            is_program: self.runs_program(),
             is_fallback: self.first_failure.is_some(),
             has_fallback: target.fallback.is_some(),
             refused: Quirk::blamed_by(&cause, &self.plan.refusable(self.options.stream)),
@@ -160,6 +185,10 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             Decision::FallBack => self.fall_back(cause).map(|()| Duration::ZERO),
             Decision::GiveUp => Err(self.beside_first_failure("failed too", cause.into())),
         }
+    }
+
+    fn runs_program(&self) -> bool {
+        self.plan.target.is_program() && self.config.backend.is_none()
     }
 
     fn adapt(&mut self, quirk: Quirk, cause: &BackendError) {
@@ -199,15 +228,59 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         first.into()
     }
 
-    fn answered(&mut self, mut answer: Answer) -> Result<Outcome, Error> {
+    /// A failure while asking again must not hide why that was needed.
+    fn add_last_fault(&self, error: &mut Error) {
+        let Some(fault) = &self.last_fault else { return };
+        let message = match error {
+            Error::Input(message) | Error::Config(message) => message,
+            Error::Backend(error) => &mut error.message,
+            Error::Contract(_) => return,
+        };
+        *message += &format!("\nthe model was being asked again, because {fault}");
+    }
+
+    /// The end of the call, or `None` if the model is asked again.
+    fn answered(&mut self, mut answer: Answer) -> Option<Result<Outcome, Error>> {
         self.outlet.tell(Event::Answer(&answer));
         for quirk in self.suspected.drain(..) {
             self.config.quirks.remember(&self.plan.target, quirk);
         }
         self.drop_unopened_reasoning(&mut answer.text);
         self.cut_at_own_stop(&mut answer);
-        let checked =
-            self.check(&answer).map_err(|kind| self.contract_error(kind, &answer.text))?;
+        match self.check(&answer) {
+            Ok(checked) => Some(Ok(self.accept(checked, answer.model))),
+            Err(fault) if should_reask(&fault, self.standing(&answer)) => {
+                self.reask(&answer.text, fault);
+                None
+            }
+            Err(fault) => Some(Err(self.contract_error(fault, &answer.text).into())),
+        }
+    }
+
+    fn standing(&self, answer: &Answer) -> Standing {
+        let spec = self.prompt.spec();
+        Standing {
+            reasked: self.reasked,
+            reask: spec.settings.output.reask,
+            is_program: self.runs_program(),
+            is_transcription: spec.input.is_binary(),
+            is_cut_off: answer.finish == Finish::Truncated,
+            has_shown: self.outlet.has_shown(),
+        }
+    }
+
+    fn reask(&mut self, answer: &str, fault: ContractErrorKind) {
+        let contract = &self.prompt.spec().settings.output;
+        let said = reasoning::after_block(answer).filter(|_| contract.strip_reasoning);
+        let said = said.unwrap_or(answer).trim();
+        self.plan.corrections.extend(correction(said, &fault, contract.format));
+        self.reasked += 1;
+        let cause = self.contract_error(fault, answer);
+        self.outlet.tell(Event::Reask { cause: &cause });
+        self.last_fault = Some(cause.kind);
+    }
+
+    fn accept(&mut self, checked: Checked, model: Option<String>) -> Outcome {
         if self.options.stream {
             match checked.text.strip_prefix(self.outlet.filter.shown()) {
                 Some("") => {}
@@ -218,12 +291,12 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             }
         }
         let requested = self.config.backend.is_none().then(|| self.plan.target.model.clone());
-        Ok(Outcome {
+        Outcome {
             checked,
-            model: answer.model.or(requested).unwrap_or_default(),
+            model: model.or(requested).unwrap_or_default(),
             usage: self.usage,
             warnings: std::mem::take(&mut self.outlet.warnings),
-        })
+        }
     }
 
     fn check(&self, answer: &Answer) -> Result<Checked, ContractErrorKind> {
@@ -231,7 +304,11 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         Err(match &answer.finish {
             Finish::Truncated if !contract.allow_truncated => ContractErrorKind::Truncated,
             Finish::Complete | Finish::Truncated => {
-                return contract.check(&answer.text, &self.config.validators);
+                let checked = contract.check(&answer.text, &self.config.validators)?;
+                match self.options.fits.map(|fits| fits(&checked)) {
+                    Some(Err(why)) => ContractErrorKind::Schema(vec![why]),
+                    _ => return Ok(checked),
+                }
             }
             Finish::Refused(why) => ContractErrorKind::Refused(why.clone()),
             Finish::Filtered => ContractErrorKind::Filtered,
@@ -269,7 +346,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
     }
 
     /// A server can echo a key anywhere, and an error is likely to be logged.
-    fn contract_error(&self, kind: ContractErrorKind, text: &str) -> Error {
+    fn contract_error(&self, kind: ContractErrorKind, text: &str) -> ContractError {
         let secrets = match Route::to(&self.plan.target, self.prompt.spec(), &self.config.routing) {
             Ok(Route::Http(endpoint)) => endpoint.secrets,
             _ => Secrets::default(),
@@ -284,6 +361,6 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             }
             other => other,
         };
-        ContractError { kind, text: secrets.hide(text), usage: self.usage }.into()
+        ContractError { kind, text: secrets.hide(text), usage: self.usage }
     }
 }

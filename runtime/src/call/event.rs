@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Answer, BackendError, Error, Request, Usage};
+use crate::{Answer, BackendError, ContractError, Error, Request, Usage};
 
 /// A step of a call, for logs and metrics. Every call that makes a `Try` ends with one `Done`,
 /// unless its future is dropped.
@@ -28,6 +28,12 @@ pub enum Event<'a> {
         after: Duration,
         /// The failure.
         cause: &'a BackendError,
+    },
+    /// An answer broke its contract, and goes back to the model with what is wrong.
+    #[non_exhaustive]
+    Reask {
+        /// The answer and its fault.
+        cause: &'a ContractError,
     },
     /// A model has failed for good, and its fallback is tried.
     #[non_exhaustive]

@@ -10,10 +10,12 @@ mod outlet;
 mod plan;
 mod policy;
 mod quirk;
+mod reask;
 mod reply;
 mod stream_filter;
 #[cfg(feature = "tracing")]
 mod trace;
+mod typing;
 
 pub(crate) use config::Config;
 pub(crate) use engine::{Call, CallOptions, Step};

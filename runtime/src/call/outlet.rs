@@ -40,6 +40,11 @@ impl<'a, L: FnMut(&Event<'_>)> Outlet<'a, L> {
         }
     }
 
+    /// Whether the caller has seen a part of the answer.
+    pub(super) fn has_shown(&self) -> bool {
+        !self.filter.shown().is_empty()
+    }
+
     /// Takes the answer as far as it has come, and shows what is new in it.
     pub fn show(&mut self, so_far: &str) {
         if let Some(fresh) = self.filter.fresh(so_far) {

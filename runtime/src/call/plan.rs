@@ -21,6 +21,8 @@ pub(crate) struct Plan<'a> {
     /// The texts that end the answer, where the service does not see to that.
     pub(super) own_stop: Option<List<Text>>,
     pub(super) unopened_reasoning: Option<&'static str>,
+    /// This model's wrong answers, each with the reply to it. They follow the prompt.
+    pub(super) corrections: Vec<ChatMessage<'static>>,
 }
 
 impl<'a> Plan<'a> {
@@ -40,6 +42,7 @@ impl<'a> Plan<'a> {
             streaming: Streaming::Full,
             own_stop,
             unopened_reasoning: None,
+            corrections: Vec::new(),
         }
     }
 
@@ -53,15 +56,17 @@ impl<'a> Plan<'a> {
         if let Some(schema) = contract.schema.as_deref().filter(|_| self.schema.is_none()) {
             show_schema(schema, &mut messages);
         }
+        let cached_messages = match generation.cache {
+            // With nothing before it, what is to be sent again can only be the last message.
+            Some(true) => (messages.len() - 1).max(1),
+            Some(false) => 0,
+            None => shared_messages.map_or(0, |it| it + messages.len() - rendered_messages),
+        };
+        messages.extend(self.corrections.iter().cloned());
         Request {
             prompt: self.prompt,
             model: Some(&*self.target.name).filter(|name| !name.is_empty()),
-            cached_messages: match generation.cache {
-                // With nothing before it, what is to be sent again can only be the last message.
-                Some(true) => (messages.len() - 1).max(1),
-                Some(false) => 0,
-                None => shared_messages.map_or(0, |it| it + messages.len() - rendered_messages),
-            },
+            cached_messages,
             messages,
             generation: generation.clone(),
             stream: stream && contract.streams() && self.own_stop.is_none(),

@@ -26,6 +26,9 @@ impl Trace {
                 let (wait_ms, error_type) = (after.as_millis(), kind(cause));
                 tracing::info!(target: "include_commands", parent: span, wait_ms, "error.type" = error_type, "retry");
             }
+            Event::Reask { .. } => {
+                tracing::info!(target: "include_commands", parent: span, { "error.type" = "Contract" }, "reask");
+            }
             Event::Fallback { model, cause } => {
                 tracing::warn!(target: "include_commands", parent: span, model, "error.type" = kind(cause), "fallback");
             }

@@ -3,6 +3,7 @@
 mod batch;
 mod builtins;
 mod dry_run;
+mod failure;
 mod flags;
 mod help;
 mod input;

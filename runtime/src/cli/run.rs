@@ -57,6 +57,9 @@ fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> R
                 format_args!("trying again in {:.1} s: {cause}", after.as_secs_f64()),
             );
         }),
+        Event::Reask { cause } => {
+            spinner.aside(|| options.level.say(Level::Info, format_args!("asking again: {cause}")));
+        }
         Event::Warning(warning) => spinner.aside(|| options.level.say(Level::Warn, warning)),
         _ => {}
     });

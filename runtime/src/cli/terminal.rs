@@ -9,6 +9,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use include_commands_core::read::text::harmless;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::failure::explain;
 use crate::Error;
 
 /// Why a run ends before its result is out.
@@ -36,7 +37,7 @@ pub(super) fn exit_code(result: Result<(), Stop>) -> ExitCode {
         }
         Err(Stop::Clap(help)) => return exit_code(help.print().map_err(unwritten)),
         Err(Stop::Failed(error)) => {
-            tell_error(&error);
+            tell_error(explain(&error));
             error.exit_code()
         }
     })

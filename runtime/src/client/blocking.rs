@@ -44,7 +44,7 @@ impl Client {
 
     /// Sends `prompt`, and checks the answer against its command's contract.
     pub fn send<T: DeserializeOwned>(&self, prompt: &Prompt<T>) -> Result<Reply<T>, Error> {
-        self.call(prompt, CallOptions::default(), &mut |_| {})?.typed()
+        self.call(prompt, CallOptions::typed::<T>(), &mut |_| {})?.typed()
     }
 
     /// As [`Self::send`], and gives `show` the text as it arrives. The parts add up to
@@ -54,7 +54,7 @@ impl Client {
         prompt: &Prompt<T>,
         mut show: impl FnMut(&str),
     ) -> Result<Reply<T>, Error> {
-        let options = CallOptions { stream: true, ..CallOptions::default() };
+        let options = CallOptions { stream: true, ..CallOptions::typed::<T>() };
         self.call(prompt, options, &mut |event| event.text().into_iter().for_each(&mut show))?
             .typed()
     }

@@ -52,7 +52,7 @@ impl AsyncClient {
 
     /// Sends `prompt`, and checks the answer against its command's contract.
     pub async fn send<T: DeserializeOwned>(&self, prompt: &Prompt<T>) -> Result<Reply<T>, Error> {
-        self.call(prompt, CallOptions::default(), &mut |_| {}).await?.typed()
+        self.call(prompt, CallOptions::typed::<T>(), &mut |_| {}).await?.typed()
     }
 
     /// As [`Self::send`], and gives `show` the text as it arrives. The parts add up to
@@ -62,7 +62,7 @@ impl AsyncClient {
         prompt: &Prompt<T>,
         mut show: impl FnMut(&str) + Send,
     ) -> Result<Reply<T>, Error> {
-        let options = CallOptions { stream: true, ..CallOptions::default() };
+        let options = CallOptions { stream: true, ..CallOptions::typed::<T>() };
         let listener = &mut |event: &Event<'_>| event.text().into_iter().for_each(&mut show);
         self.call(prompt, options, listener).await?.typed()
     }

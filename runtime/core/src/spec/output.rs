@@ -11,6 +11,9 @@ pub struct Contract {
     pub max_lines: Option<usize>,
     /// A JSON pointer to the part that the command line prints.
     pub extract: Option<Text>,
+    /// How often an answer that breaks this contract goes back to the model. If it is not set, that
+    /// is once, or never for a program.
+    pub reask: Option<u32>,
     /// Whether an answer that the token limit cut off will do.
     pub allow_truncated: bool,
     /// Whether a leading `<think>` block is dropped.
@@ -25,6 +28,7 @@ impl Contract {
         schema: None,
         max_lines: None,
         extract: None,
+        reask: None,
         allow_truncated: false,
         strip_reasoning: true,
     };

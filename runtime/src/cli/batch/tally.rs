@@ -6,6 +6,7 @@ use std::io::IsTerminal;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::rows::Row;
+use crate::cli::failure::explain;
 use crate::cli::terminal::{Stop, aside, tell, tell_error};
 use crate::{Error, Usage};
 
@@ -58,7 +59,7 @@ impl Tally {
     pub fn fail(&mut self, row: &Row, error: &Error) {
         self.failed += 1;
         self.exit_code = self.exit_code.max(error.exit_code());
-        self.error(format_args!("{row}: {error}"));
+        self.error(format_args!("{row}: {}", explain(error)));
         self.bar.iter().for_each(|bar| bar.inc(1));
     }
 

@@ -146,6 +146,9 @@ impl<'a> Workers<'a> {
                 state.slow_down(cause, Some(after));
                 self.say(&state, Level::Info, row, &format!("trying again: {cause}"));
             }
+            Event::Reask { cause } => {
+                self.say(&lock(state), Level::Info, row, &format!("asking again: {cause}"));
+            }
             Event::Warning(warning) => {
                 let mut state = lock(state);
                 // The cause, which follows a colon, differs from row to row.

@@ -80,6 +80,7 @@ fn facts(spec: &Spec, routing: &Routing) -> Json {
         ("format", contract.format.word().into()),
         ("max_lines", contract.max_lines.map(|it| it as u64).into()),
         ("extract", contract.extract.as_ref().into()),
+        ("reask", contract.reask.map(u64::from).into()),
         ("allow_truncated", contract.allow_truncated.into()),
         ("strip_reasoning", contract.strip_reasoning.into()),
         ("schema", contract.schema.as_ref().and_then(|it| Json::parse(it).ok()).into()),

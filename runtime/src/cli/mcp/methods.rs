@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::listing;
 use super::rpc::{Fault, INVALID_PARAMS, METHOD_NOT_FOUND, Object};
 use crate::call::{CallOptions, Event, Outcome};
+use crate::cli::failure::explain;
 use crate::cli::json_args::Form;
 use crate::cli::terminal::Level;
 use crate::cli::variables::Variables;
@@ -128,7 +129,7 @@ impl ToolCall {
                 let structured = listing::structured(&self.spec, &checked);
                 (checked.text, structured, false)
             }
-            Err(error) => (error.to_string(), None, true),
+            Err(error) => (explain(&error), None, true),
         };
         let result = json!({ "content": [text(&words)], "isError": is_error });
         let result = complete(result, self.is_stateless).to_string();
@@ -141,10 +142,10 @@ impl ToolCall {
 
     fn send(&self, client: &Client, level: Level) -> Result<Outcome, Error> {
         let prompt = render(&self.spec, &self.arguments)?;
-        client.call(&prompt, CallOptions::default(), &mut |event| {
-            if let Event::Warning(warning) = event {
-                level.say(Level::Warn, warning);
-            }
+        client.call(&prompt, CallOptions::default(), &mut |event| match event {
+            Event::Reask { cause } => level.say(Level::Info, format_args!("asking again: {cause}")),
+            Event::Warning(warning) => level.say(Level::Warn, warning),
+            _ => {}
         })
     }
 }

@@ -1,6 +1,7 @@
 //! `[output]`.
 
 use super::CommandFile;
+use crate::Bounded;
 use crate::json::Json;
 use crate::read::included::SCHEMA;
 use crate::read::report::{Report, brief};
@@ -19,6 +20,8 @@ table! {
         max_lines: Positive,
         /// A JSON pointer to the part that the command line prints.
         extract: String,
+        /// How often a wrong answer goes back to the model; 1 by default, and 0 for a program.
+        reask: Bounded<0, 10>,
         /// Whether an answer that the token limit cut off will do.
         allow_truncated: bool,
         /// Whether a leading `<think>` block is dropped; true by default.
@@ -81,6 +84,7 @@ pub(super) fn read(
         max_lines: value_of(&table.max_lines)
             .map(|it| usize::try_from(it.get()).unwrap_or(usize::MAX)),
         extract: table.extract.as_ref().map(At::text),
+        reask: value_of(&table.reask).map(|it| it.get() as u32),
         allow_truncated: value_of(&table.allow_truncated)
             .unwrap_or(Contract::EMPTY.allow_truncated),
         strip_reasoning: value_of(&table.strip_reasoning)

@@ -22,6 +22,7 @@ mod limits;
 mod mcp;
 mod network;
 mod own_types;
+mod partial_answers;
 mod placeholder_slips;
 mod positions;
 mod programs;

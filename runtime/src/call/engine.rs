@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::config::Config;
 use super::event::Event;
 use super::outlet::Outlet;
+use super::partial::PartialJson;
 use super::plan::Plan;
 use super::policy::{Decision, Situation, decide};
 use super::quirk::Quirk;
@@ -22,10 +23,18 @@ use crate::routing::{Route, Secrets, Target};
 use crate::usage::total;
 use crate::{Answer, BackendError, ContractError, Error, Finish, Request, Usage};
 
+/// What the listener gets of the answer as it arrives.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Show {
+    #[default]
+    Nothing,
+    Text,
+    Value,
+}
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CallOptions {
-    /// Whether the listener gets the text as it arrives.
-    pub stream: bool,
+    pub show: Show,
     /// How many of the first messages other calls are about to send too, if any are coming.
     pub shared_messages: Option<usize>,
     /// Tells whether an answer fits the caller's type, while the model can still be asked again.
@@ -36,8 +45,8 @@ type Fits = fn(&Checked) -> Result<(), String>;
 
 impl CallOptions {
     /// For an answer that is to be a `T`.
-    pub fn typed<T: DeserializeOwned>() -> Self {
-        Self { fits: Some(|checked| typing::read::<T>(checked).map(drop)), ..Self::default() }
+    pub fn typed<T: DeserializeOwned>(show: Show) -> Self {
+        Self { show, fits: Some(|checked| typing::read::<T>(checked).map(drop)), ..Self::default() }
     }
 }
 
@@ -126,9 +135,23 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             true => StreamFilter::without_reasoning(self.plan.unopened_reasoning),
             false => StreamFilter::default(),
         };
-        let request = self.plan.request(self.options.stream, self.options.shared_messages);
+        let request = self.plan.request(self.streams(), self.options.shared_messages);
+        if self.options.show == Show::Value {
+            let is_wrapped = request.schema.is_some_and(|schema| schema.is_wrapped);
+            self.outlet.partial = Some(PartialJson::new(request.schema(), is_wrapped));
+        }
         self.outlet.tell(Event::Try { number: self.tries, request: &request });
         (request, &mut self.outlet)
+    }
+
+    /// Whether the listener can be shown something before the answer is whole.
+    fn streams(&self) -> bool {
+        let contract = &self.prompt.spec().settings.output;
+        match self.options.show {
+            Show::Nothing => false,
+            Show::Text => contract.streams(),
+            Show::Value => contract.format == Format::Json,
+        }
     }
 
     /// Takes the result of that request.
@@ -169,7 +192,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             is_program: self.runs_program(),
             is_fallback: self.first_failure.is_some(),
             has_fallback: target.fallback.is_some(),
-            refused: Quirk::blamed_by(&cause, &self.plan.refusable(self.options.stream)),
+            refused: Quirk::blamed_by(&cause, &self.plan.refusable(self.streams())),
         };
         match decide(&cause, situation) {
             Decision::Retry(wait) => {
@@ -281,14 +304,10 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
     }
 
     fn accept(&mut self, checked: Checked, model: Option<String>) -> Outcome {
-        if self.options.stream {
-            match checked.text.strip_prefix(self.outlet.filter.shown()) {
-                Some("") => {}
-                Some(rest) => self.outlet.tell(Event::Text(rest)),
-                None => self.outlet.warn(
-                    "the streamed text had more than the answer, such as reasoning with no opening tag".to_owned(),
-                ),
-            }
+        match self.options.show {
+            Show::Nothing => {}
+            Show::Text => self.outlet.finish_text(&checked),
+            Show::Value => self.outlet.finish_value(&checked),
         }
         let requested = self.config.backend.is_none().then(|| self.plan.target.model.clone());
         Outcome {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Answer, BackendError, ContractError, Error, Request, Usage};
+use crate::{Answer, BackendError, ContractError, Error, Json, Request, Usage};
 
 /// A step of a call, for logs and metrics. Every call that makes a `Try` ends with one `Done`,
 /// unless its future is dropped.
@@ -19,6 +19,8 @@ pub enum Event<'a> {
     },
     /// The caller is shown this part of the answer.
     Text(&'a str),
+    /// The caller of `stream_partial` is shown the answer as far as it has come.
+    Partial(&'a Json),
     /// A request was answered. The contract has not been checked yet.
     Answer(&'a Answer),
     /// A request failed, and is made again.
@@ -60,5 +62,9 @@ pub enum Event<'a> {
 impl<'a> Event<'a> {
     pub(crate) fn text(&self) -> Option<&'a str> {
         if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub(crate) fn partial(&self) -> Option<&'a Json> {
+        if let Self::Partial(so_far) = self { Some(so_far) } else { None }
     }
 }

@@ -7,6 +7,7 @@ mod config;
 mod engine;
 mod event;
 mod outlet;
+mod partial;
 mod plan;
 mod policy;
 mod quirk;
@@ -18,7 +19,7 @@ mod trace;
 mod typing;
 
 pub(crate) use config::Config;
-pub(crate) use engine::{Call, CallOptions, Step};
+pub(crate) use engine::{Call, CallOptions, Show, Step};
 pub use event::Event;
 pub(crate) use reply::Outcome;
 pub use reply::Reply;

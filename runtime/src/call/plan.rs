@@ -69,7 +69,7 @@ impl<'a> Plan<'a> {
             cached_messages,
             messages,
             generation: generation.clone(),
-            stream: stream && contract.streams() && self.own_stop.is_none(),
+            stream: stream && self.own_stop.is_none(),
             target: &self.target,
             schema: self.schema.as_ref(),
             streaming: self.streaming,

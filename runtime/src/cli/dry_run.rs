@@ -24,7 +24,7 @@ pub(super) fn target(spec: &Spec, config: &Config) -> Result<Target, Error> {
 
 pub(super) fn show(prompt: &Rendered, target: Target, stream: bool) -> Result<(), Stop> {
     let plan = Plan::new(prompt, target);
-    let request = plan.request(stream, None);
+    let request = plan.request(stream && prompt.spec().settings.output.streams(), None);
     let Some(format) = wire::format_of(&plan.target) else {
         let Launch { argv, stdin } = Launch::new(&request)?;
         return write_json(&Json::object([

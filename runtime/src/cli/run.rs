@@ -10,7 +10,7 @@ use super::dry_run;
 use super::options::Options;
 use super::selection::Selection;
 use super::terminal::{self, Level, Spinner, Stop};
-use crate::call::{CallOptions, Config, Outcome, check_input};
+use crate::call::{CallOptions, Config, Outcome, Show, check_input};
 use crate::{Client, Event};
 
 pub(super) fn run(
@@ -44,7 +44,8 @@ fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> R
     let started = Instant::now();
     let mut spinner = Spinner::start(model);
     let (mut has_written, mut stop) = (false, None);
-    let call = CallOptions { stream: streams, ..CallOptions::default() };
+    let show = if streams { Show::Text } else { Show::Nothing };
+    let call = CallOptions { show, ..CallOptions::default() };
     let outcome = client.call(prompt, call, &mut |event| match *event {
         Event::Text(text) if stop.is_none() => {
             spinner.stop();

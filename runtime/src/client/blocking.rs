@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 
 use super::settings::settings;
 use crate::backend::Passage;
-use crate::call::{Call, CallOptions, Config, Outcome, Step};
+use crate::call::{Call, CallOptions, Config, Outcome, Show, Step};
 use crate::transport::Transport;
-use crate::{Answer, Error, Event, Reply, Request};
+use crate::{Answer, Error, Event, Json, Reply, Request};
 
 /// Sends prompts and waits for their answers. Clones share their connections.
 ///
@@ -44,7 +44,7 @@ impl Client {
 
     /// Sends `prompt`, and checks the answer against its command's contract.
     pub fn send<T: DeserializeOwned>(&self, prompt: &Prompt<T>) -> Result<Reply<T>, Error> {
-        self.call(prompt, CallOptions::typed::<T>(), &mut |_| {})?.typed()
+        self.call(prompt, CallOptions::typed::<T>(Show::Nothing), &mut |_| {})?.typed()
     }
 
     /// As [`Self::send`], and gives `show` the text as it arrives. The parts add up to
@@ -54,9 +54,22 @@ impl Client {
         prompt: &Prompt<T>,
         mut show: impl FnMut(&str),
     ) -> Result<Reply<T>, Error> {
-        let options = CallOptions { stream: true, ..CallOptions::typed::<T>() };
+        let options = CallOptions::typed::<T>(Show::Text);
         self.call(prompt, options, &mut |event| event.text().into_iter().for_each(&mut show))?
             .typed()
+    }
+
+    /// As [`Self::send`], and gives `show` a JSON answer each time that it grows.
+    ///
+    /// Strings grow, and numbers, booleans and `null` appear once they are whole. These values are
+    /// not checked yet. If the call succeeds, the last one is the checked answer.
+    pub fn stream_partial<T: DeserializeOwned>(
+        &self,
+        prompt: &Prompt<T>,
+        mut show: impl FnMut(&Json),
+    ) -> Result<Reply<T>, Error> {
+        let listener = &mut |event: &Event<'_>| event.partial().into_iter().for_each(&mut show);
+        self.call(prompt, CallOptions::typed::<T>(Show::Value), listener)?.typed()
     }
 
     pub(crate) fn call(

@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 
 use super::settings::settings;
 use crate::backend::Passage;
-use crate::call::{Call, CallOptions, Config, Outcome, Step};
+use crate::call::{Call, CallOptions, Config, Outcome, Show, Step};
 use crate::transport::AsyncTransport;
-use crate::{Answer, Error, Event, Reply, Request};
+use crate::{Answer, Error, Event, Json, Reply, Request};
 
 /// Sends prompts from a tokio runtime. Clones share their connections.
 ///
@@ -52,7 +52,7 @@ impl AsyncClient {
 
     /// Sends `prompt`, and checks the answer against its command's contract.
     pub async fn send<T: DeserializeOwned>(&self, prompt: &Prompt<T>) -> Result<Reply<T>, Error> {
-        self.call(prompt, CallOptions::typed::<T>(), &mut |_| {}).await?.typed()
+        self.call(prompt, CallOptions::typed::<T>(Show::Nothing), &mut |_| {}).await?.typed()
     }
 
     /// As [`Self::send`], and gives `show` the text as it arrives. The parts add up to
@@ -62,9 +62,22 @@ impl AsyncClient {
         prompt: &Prompt<T>,
         mut show: impl FnMut(&str) + Send,
     ) -> Result<Reply<T>, Error> {
-        let options = CallOptions { stream: true, ..CallOptions::typed::<T>() };
+        let options = CallOptions::typed::<T>(Show::Text);
         let listener = &mut |event: &Event<'_>| event.text().into_iter().for_each(&mut show);
         self.call(prompt, options, listener).await?.typed()
+    }
+
+    /// As [`Self::send`], and gives `show` a JSON answer each time that it grows.
+    ///
+    /// Strings grow, and numbers, booleans and `null` appear once they are whole. These values are
+    /// not checked yet. If the call succeeds, the last one is the checked answer.
+    pub async fn stream_partial<T: DeserializeOwned>(
+        &self,
+        prompt: &Prompt<T>,
+        mut show: impl FnMut(&Json) + Send,
+    ) -> Result<Reply<T>, Error> {
+        let listener = &mut |event: &Event<'_>| event.partial().into_iter().for_each(&mut show);
+        self.call(prompt, CallOptions::typed::<T>(Show::Value), listener).await?.typed()
     }
 
     async fn call(

@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 
 use flate2::write::{MultiGzDecoder, ZlibDecoder};
 use http::response::Parts;
+use include_commands_core::reasoning;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -207,7 +208,8 @@ impl Response {
 /// The answer within the object that stood in for a root that is none. A server that ignores
 /// schemas gives the answer alone.
 fn unwrapped(text: &str) -> Option<&str> {
-    let wrapper: HashMap<&str, &RawValue> = serde_json::from_str(text).ok()?;
+    let wrapper: HashMap<&str, &RawValue> =
+        serde_json::from_str(reasoning::after_block(text)?).ok()?;
     wrapper.get(SentSchema::WRAPPER).filter(|_| wrapper.len() == 1).map(|inner| inner.get())
 }
 

@@ -1,5 +1,6 @@
 //! The project's tests, as one program so that they link once.
 
+mod answer_types;
 mod asking_again;
 mod batch;
 mod builds;

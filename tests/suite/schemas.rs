@@ -95,7 +95,7 @@ fn long_chains_of_references_do_not_overflow_the_stack() {
 }
 
 #[test]
-fn formats_are_asserted_up_to_draft_7() {
+fn formats_are_checked_in_every_draft() {
     for (format, good, bad) in [
         ("date", "2024-02-29", "2023-02-29"),
         ("time", "23:59:59.5+01:00", "23:59:59"),
@@ -110,6 +110,9 @@ fn formats_are_asserted_up_to_draft_7() {
         ("email", "a.b+c@example.org", "a..b@example.org"),
         ("idn-email", "é@é.org", "é"),
         ("hostname", "a-b.org", "-a.org"),
+        ("date", "2027-01-04", "soon"),
+        ("duration", "P1DT2H0.5S", "PT"),
+        ("uuid", "123e4567-e89b-12d3-a456-426614174000", "123e4567"),
         ("ipv4", "10.0.0.1", "10.0.0.256"),
         ("ipv6", "::1", ":1"),
         ("uri", "https://example.org/a%20b#c", "example.org"),
@@ -125,7 +128,7 @@ fn formats_are_asserted_up_to_draft_7() {
         let count = |schema: &Value, text: &str| violations(schema, &json!(text)).len();
         let counts =
             [count(&old, good), count(&old, bad), count(&json!({ "format": format }), bad)];
-        assert_eq!(counts, [0, 1, 0], "{format}");
+        assert_eq!(counts, [0, 1, 1], "{format}");
     }
 }
 

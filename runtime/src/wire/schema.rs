@@ -111,11 +111,11 @@ fn has_boolean_subschema(schema: &Json) -> bool {
     all.any(|inner| !matches!(inner, Json::Object(_)))
 }
 
-fn optional_properties(schema: &Json) -> usize {
+fn optional_properties(schema: &Json) -> Vec<&Json> {
     let required = schema.get("required").map_or(&[][..], Json::items);
     let required: std::collections::HashSet<_> = required.iter().filter_map(Json::as_str).collect();
     let properties = schema.get("properties").map_or(&[][..], Json::entries);
-    properties.iter().filter(|(name, _)| !required.contains(&**name)).count()
+    properties.iter().filter(|(name, _)| !required.contains(&**name)).map(|(_, it)| it).collect()
 }
 
 /// Keeps the keywords that are `taken`, and moves the others into the description, where the model
@@ -168,6 +168,21 @@ fn has_only_plain_values(key: &str, value: &Json) -> bool {
     }
 }
 
+/// Strict mode wants every property. One that may be `null` can be asked for at no loss.
+fn require_nullable_properties(schema: &mut Json) {
+    let is_null = |schema: &Json| schema.schema_types().contains(&"null");
+    let admits_null = |schema: &Json| match (schema.get("enum"), schema.get("anyOf")) {
+        (Some(values), _) => is_null(schema) && values.items().contains(&Json::Null),
+        (None, Some(variants)) => variants.items().iter().any(is_null),
+        (None, None) => is_null(schema),
+    };
+    let Some(properties) = schema.get("properties").map(Json::entries) else { return };
+    let optional = optional_properties(schema);
+    if !optional.is_empty() && optional.into_iter().all(admits_null) {
+        schema.set("required", properties.iter().map(|(name, _)| name.as_str()).collect());
+    }
+}
+
 /// Whether strict mode can take the schema. It refuses the whole request otherwise.
 fn make_strict(schema: &mut Json) -> bool {
     const LIMITS: [&str; 9] = [
@@ -204,10 +219,11 @@ fn make_strict(schema: &mut Json) -> bool {
     if !has(schema, "type") && are_strings && literal.and_then(Json::as_str).is_some() {
         schema.set("type", "string".into());
     }
+    require_nullable_properties(schema);
     let types = schema.schema_types();
     let is_closed = schema.get("additionalProperties") == Some(&Json::Bool(false))
         && has(schema, "properties")
-        && optional_properties(schema) == 0;
+        && optional_properties(schema).is_empty();
     let is_union = has(schema, "anyOf") || has(schema, "oneOf");
     let fits = has(schema, "type") != is_union
         && !(has(schema, "anyOf") && has(schema, "oneOf"))
@@ -252,7 +268,7 @@ impl Size {
         }
         part.remove("$defs");
         part.remove("definitions");
-        self.optional += optional_properties(part);
+        self.optional += optional_properties(part).len();
         self.unions +=
             usize::from(has(part, "anyOf") || has(part, "oneOf") || part.schema_types().len() > 1);
         root.referred_by(part).is_none_or(|target| self.add(root, &mut target.clone(), hops + 1))

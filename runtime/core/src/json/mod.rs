@@ -13,8 +13,9 @@ use serde_json::Number;
 
 #[cfg(feature = "parse")]
 pub(crate) use parse::OVER_BUDGET;
-pub use pointer::{array_index, pointer_tokens, unescape_reference};
+pub use pointer::{array_index, escape_token, pointer_tokens, unescape_reference};
 pub use print::minify;
+pub use schema::FORMATS;
 
 /// A JSON value. It displays as compact JSON.
 #[derive(Debug, Clone, PartialEq)]

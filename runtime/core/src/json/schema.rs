@@ -2,6 +2,28 @@
 
 use super::{Json, unescape_reference};
 
+/// The values of `format` that are checked.
+pub const FORMATS: [&str; 18] = [
+    "date",
+    "date-time",
+    "duration",
+    "email",
+    "hostname",
+    "idn-email",
+    "ipv4",
+    "ipv6",
+    "iri",
+    "iri-reference",
+    "json-pointer",
+    "regex",
+    "relative-json-pointer",
+    "time",
+    "uri",
+    "uri-reference",
+    "uri-template",
+    "uuid",
+];
+
 impl Json {
     /// The names under a schema's `type`.
     pub fn schema_types(&self) -> Vec<&str> {

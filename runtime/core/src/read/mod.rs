@@ -22,6 +22,7 @@ mod paths;
 mod reader;
 mod report;
 mod schema;
+mod schema_slips;
 mod secrets;
 mod syntax;
 mod table;

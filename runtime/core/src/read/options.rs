@@ -34,6 +34,8 @@ crate::spec::keywords! {
         ForeignFormat = "foreign-format",
         /// The error for an output schema whose name is both a file and an id.
         AmbiguousSchema = "ambiguous-schema",
+        /// The errors for an output schema that checks less than it seems to.
+        UncheckedSchema = "unchecked-schema",
         /// A provider or a model that is nearly a known one.
         MisspelledModel = "misspelled-model",
     }

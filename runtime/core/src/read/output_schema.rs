@@ -9,6 +9,7 @@ use super::included::{SCHEMA, blame};
 use super::paths::normal_path;
 use super::report::{Report, Span};
 use super::schema::SchemaFile;
+use super::schema_slips;
 use super::table::At;
 use crate::json::{Json, minify, pointer_tokens};
 
@@ -24,12 +25,7 @@ impl Reader<'_> {
         let path = normal_path(&self.scope_root().join(SCHEMA.path(name)));
         if !self.cache.schemas.contains_key(&path) {
             let file = self.json_file(&path, name, report)?;
-            if cfg!(not(feature = "schema")) {
-                report
-                    .error(name.key.clone(), "`[output] schema` needs the feature `schema`")
-                    .help("add it to the features of `include-commands` in Cargo.toml");
-                return None;
-            }
+            require_feature("[output] schema", &name.key, report)?;
             let bundled = self.bundle(&path, name, report);
             let schema =
                 bundled.and_then(|(json, parts)| self.check_schema(&path, &file, &json, parts));
@@ -55,18 +51,21 @@ impl Reader<'_> {
         self.in_file(path, &file.text, |inner| {
             if let Some(why) = invalid {
                 let message = format!("this is not a valid JSON Schema: {why}");
-                inner.error(locate(inner.text, &why), message);
+                let pointer = why.strip_prefix("at ").and_then(|rest| rest.split(": ").next());
+                inner.error(locate(inner.text, pointer.unwrap_or_default()), message);
+            } else {
+                let text = inner.text;
+                schema_slips::check(json, |pointer| locate(text, pointer), inner);
             }
             Some(Rc::new(SchemaFile { text: text.into(), parts }))
         })
     }
 }
 
-/// The key that a message of the form `at /a/b: …` is about, found by following its keys.
-fn locate(text: &str, message: &str) -> Span {
-    let pointer = message.strip_prefix("at ").and_then(|rest| rest.split(": ").next());
+/// The key at a JSON pointer, found by following its keys.
+fn locate(text: &str, pointer: &str) -> Span {
     let mut found = 0..0;
-    for token in pointer_tokens(pointer.unwrap_or_default()) {
+    for token in pointer_tokens(pointer) {
         let key = format!("\"{token}\"");
         if let Some(offset) = text[found.end..].find(&key) {
             let start = found.end + offset;
@@ -74,4 +73,15 @@ fn locate(text: &str, message: &str) -> Span {
         }
     }
     found
+}
+
+/// Reports that `what`, which is at `key`, cannot be checked in this build.
+pub(super) fn require_feature(what: &str, key: &Span, report: &mut Report<'_>) -> Option<()> {
+    if cfg!(feature = "schema") {
+        return Some(());
+    }
+    report
+        .error(key.clone(), format!("`{what}` needs the feature `schema`"))
+        .help("add it to the features of `include-commands` in Cargo.toml");
+    None
 }

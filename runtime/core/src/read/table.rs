@@ -185,6 +185,20 @@ scalars! {
     };
 }
 
+/// An integer, or a float that is finite.
+impl FromToml for serde_json::Number {
+    fn read(node: &mut Node<'_, '_, '_>) -> Option<Self> {
+        if node.toml.get_ref().is_integer() {
+            return Some(Integer::read(node)?.get().into());
+        }
+        Self::from_f64(f64::read(node)?).or_else(|| node.mismatch("a finite number"))
+    }
+
+    fn schema() -> Json {
+        typed("number")
+    }
+}
+
 fn integer(toml: &DeValue<'_>) -> Option<i64> {
     let integer = toml.as_integer()?;
     i64::from_str_radix(integer.as_str(), integer.radix()).ok()

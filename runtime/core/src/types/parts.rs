@@ -13,10 +13,7 @@ pub(super) struct Part<'a> {
 
 impl<'a> Part<'a> {
     fn step(&self, key: &str, json: &'a Json) -> Self {
-        Self {
-            json,
-            pointer: format!("{}/{}", self.pointer, key.replace('~', "~0").replace('/', "~1")),
-        }
+        Self { json, pointer: format!("{}/{}", self.pointer, crate::json::escape_token(key)) }
     }
 
     pub fn get(&self, keyword: &str) -> Option<Self> {
@@ -53,7 +50,9 @@ impl<'a> Part<'a> {
         let (above, name) = self.pointer.rsplit_once('/')?;
         let is_definition =
             ["/$defs", "/definitions", "/schemas"].iter().any(|it| above.ends_with(it));
-        is_definition.then(|| name.replace("~1", "/").replace("~0", "~"))
+        // zod numbers the definitions that it makes up.
+        let is_named = is_definition && !name.starts_with("__schema");
+        is_named.then(|| name.replace("~1", "/").replace("~0", "~"))
     }
 }
 

@@ -81,18 +81,14 @@ pub(super) fn rule(
             let matches = move |text: &str| regex.is_match(text).unwrap_or(false);
             of_strings(format!("does not match {}", at.value), matches)
         }
-        "format" => match formats::test(at.string()?, at.draft) {
+        "format" => match formats::test(at.string()?) {
             Some(test) => of_strings(format!("is not a {}", at.value), test),
             None => return Ok(None),
         },
         "uniqueItems" if *at.value == true => {
             assert(Kind::Other, "has non-unique elements".to_owned(), has_unique_items)
         }
-        "uniqueItems" | "deprecated" | "readOnly" | "writeOnly" => {
-            return at.require("boolean").map(|()| None);
-        }
-        "$comment" | "description" | "title" => return at.require("string").map(|()| None),
-        "examples" => return at.require("array").map(|()| None),
+        "uniqueItems" => return at.require("boolean").map(|()| None),
         "minContains" | "maxContains" => return at.count().map(|_| None),
         _ => return Ok(None),
     }))

@@ -1,37 +1,32 @@
-//! `format`, which is an assertion up to draft 7 and a mere note since.
+//! `format`, which we check in every draft. As a mere note, it would let `soon` pass for a date.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
 use fancy_regex::Regex;
 
-use super::draft::Draft;
-
 type Test = Box<dyn Fn(&str) -> bool + Send + Sync>;
 
 const DATE: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
 const TIME: &str = r"([01][0-9]|2[0-3]):[0-5][0-9]:([0-5][0-9]|60)(\.[0-9]+)?([Zz]|[+-]([01][0-9]|2[0-3]):[0-5][0-9])";
+/// ISO 8601, with the sign and the fraction of a second that pydantic writes.
+const DURATION: &str =
+    r"-?P([0-9]+Y)?([0-9]+M)?([0-9]+W)?([0-9]+D)?(T([0-9]+H)?([0-9]+M)?([0-9]+(\.[0-9]+)?S)?)?";
 const LABEL: &str = "[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?";
 const SCHEME: &str = "[A-Za-z][A-Za-z0-9+.-]*:";
 const POINTER: &str = "(/([^~/]|~[01])*)*";
 /// What an internationalized format allows beside ASCII.
 const BEYOND_ASCII: &str = r"\x{a0}-\x{10ffff}";
 
-/// The test of a format that the draft asserts.
-pub(super) fn test(format: &str, draft: Draft) -> Option<Test> {
-    let since = match format {
-        "json-pointer" | "uri-reference" | "uri-template" => Draft::V6,
-        "idn-email" | "iri" | "iri-reference" | "relative-json-pointer" => Draft::V7,
-        _ => Draft::V4,
-    };
-    if !(since..=Draft::V7).contains(&draft) {
-        return None;
-    }
+/// The test of one of [`crate::json::FORMATS`].
+pub(super) fn test(format: &str) -> Option<Test> {
     Some(match format {
         "date" => matching(DATE, starts_with_a_day),
         "date-time" => matching(&format!("{DATE}[Tt]{TIME}"), |text| {
             starts_with_a_day(text) && is_a_second(&text["2000-01-01T".len()..])
         }),
         "time" => matching(TIME, is_a_second),
+        "duration" => matching(DURATION, |text| !text.ends_with(['P', 'T'])),
+        "uuid" => matching("[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}", |_| true),
         "email" => matching(&email(""), |_| true),
         "idn-email" => matching(&email(BEYOND_ASCII), |_| true),
         "hostname" => matching(&format!(r"{LABEL}(\.{LABEL})*"), |text| text.len() <= 253),

@@ -91,7 +91,7 @@ pub(super) fn members(value: &Value) -> impl Iterator<Item = &Value> {
 
 /// A key as a step of a JSON pointer.
 pub(super) fn step(key: &str) -> String {
-    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
+    format!("/{}", crate::json::escape_token(key))
 }
 
 /// A value for a message.

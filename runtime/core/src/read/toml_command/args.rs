@@ -1,51 +1,18 @@
 //! `[args.*]`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
+use super::value_table::{ValueTable, ValueType, key_of};
 use crate::json::Json;
 use crate::read::Lint;
 use crate::read::names::field_name;
 use crate::read::report::{Report, brief};
-use crate::read::table::{At, Integer, Named, Strings, table, value_of};
+use crate::read::table::{At, Named, value_of};
 use crate::read::template::{Names, Shape, Slot};
 use crate::spec::{Arg, ArgKind, Keyword};
-use crate::{List, Text, Value};
+use crate::{List, Value};
 
-crate::spec::keywords! {
-    /// An argument's `type`.
-    ArgType {
-        String = "string",
-        Enum = "enum",
-        Integer = "integer",
-        File = "file",
-        Boolean = "boolean",
-    }
-}
-
-table! {
-    struct ArgTable {
-        /// A one-letter flag.
-        short: String,
-        /// Whether every call must give it.
-        required: bool,
-        /// What it is for.
-        description: String,
-        /// The values it takes; `string` by default.
-        r#type: ArgType,
-        /// The values of an `enum`.
-        values: Strings,
-        /// The least value of an `integer`.
-        min: Integer,
-        /// The greatest value of an `integer`.
-        max: Integer,
-        /// Its value when a call leaves it out.
-        default: Json,
-        /// Whether the flag repeats and gives a list.
-        multiple: bool,
-    }
-}
-
-type Declared = Option<At<Named<ArgTable>>>;
+type Declared = Option<At<Named<ValueTable>>>;
 
 pub(super) fn read(declared: &Declared, names: &mut Names, report: &mut Report<'_>) -> List<Arg> {
     let mut args = Vec::new();
@@ -112,7 +79,7 @@ pub(super) fn warn_of_unused(declared: &Declared, names: &Names, report: &mut Re
 
 fn check_name<'a>(
     name: &'a str,
-    table: &At<ArgTable>,
+    table: &At<ValueTable>,
     fields: &mut HashMap<String, &'a str>,
     report: &mut Report<'_>,
 ) {
@@ -161,61 +128,37 @@ fn short<'a>(
     None
 }
 
-fn kind(table: &At<ArgTable>, report: &mut Report<'_>) -> ArgKind {
-    let written = value_of(&table.r#type).unwrap_or(ArgType::String);
+fn kind(table: &At<ValueTable>, report: &mut Report<'_>) -> ArgKind {
+    table.check_keys("an argument", report);
+    let written = table.value_type();
     let if_true =
         |key: &Option<At<bool>>| key.as_ref().filter(|it| it.value).map(|it| it.key.clone());
     let unfit = [
-        ("values", table.values.as_ref().map(|it| it.key.clone()), written != ArgType::Enum),
-        ("min", table.min.as_ref().map(|it| it.key.clone()), written != ArgType::Integer),
-        ("max", table.max.as_ref().map(|it| it.key.clone()), written != ArgType::Integer),
-        ("default", table.default.as_ref().map(|it| it.key.clone()), written == ArgType::File),
-        ("required", if_true(&table.required), written == ArgType::Boolean),
-        ("multiple", if_true(&table.multiple), written == ArgType::Boolean),
+        ("default", key_of(&table.default), written == ValueType::File),
+        ("required", if_true(&table.required), written == ValueType::Boolean),
+        ("multiple", if_true(&table.multiple), written == ValueType::Boolean),
+        ("format", key_of(&table.format), written == ValueType::String),
+        ("fields", key_of(&table.fields), true),
+        ("type", key_of(&table.r#type), written == ValueType::Number),
     ];
     for (key, span, is_unfit) in unfit {
         if let Some(span) = span.filter(|_| is_unfit && table.is_whole) {
+            let kind = written.word();
             report
-                .error(
-                    span,
-                    format!("`{key}` does not fit an argument of type `{}`", written.word()),
-                )
-                .help(match key {
-                    "values" => "set `type = \"enum\"`, or remove it",
-                    "min" | "max" => "set `type = \"integer\"`, or remove it",
-                    _ => "remove it",
-                });
+                .error(span, format!("`{key}` does not fit an argument of type `{kind}`"))
+                .help("remove it");
         }
     }
     match written {
-        ArgType::String => ArgKind::String,
-        ArgType::File => ArgKind::File,
-        ArgType::Boolean => ArgKind::Boolean,
-        ArgType::Enum => ArgKind::Enum(values(table, report)),
-        ArgType::Integer => {
-            let min = value_of(&table.min).map_or(i64::MIN, Integer::get);
-            let max = value_of(&table.max).map_or(i64::MAX, Integer::get);
-            if let Some(written) = table.min.as_ref().filter(|_| min > max) {
-                report.error(written.span.clone(), format!("`min` is above `max`, which is {max}"));
-            }
-            ArgKind::Integer { min, max }
-        }
+        ValueType::String | ValueType::Number => ArgKind::String,
+        ValueType::File => ArgKind::File,
+        ValueType::Boolean => ArgKind::Boolean,
+        ValueType::Enum => ArgKind::Enum(table.choices(report)),
+        ValueType::Integer => ArgKind::Integer {
+            min: table.min.as_ref().and_then(|it| it.as_i64()).unwrap_or(i64::MIN),
+            max: table.max.as_ref().and_then(|it| it.as_i64()).unwrap_or(i64::MAX),
+        },
     }
-}
-
-fn values(table: &At<ArgTable>, report: &mut Report<'_>) -> List<Text> {
-    let values = table.values.as_ref().map_or(&[][..], |values| values);
-    if values.is_empty() && table.is_whole {
-        let span = table.values.as_ref().map_or(&table.key, |values| &values.span);
-        report
-            .error(span.clone(), "an `enum` needs at least one value")
-            .help("list them: `values = [\"a\", \"b\"]`");
-    }
-    let mut seen = HashSet::new();
-    for value in values.iter().filter(|value| !seen.insert(value.as_str())) {
-        report.error(value.span.clone(), format!("the value `{}` is repeated", brief(value)));
-    }
-    values.iter().map(At::text).collect()
 }
 
 fn default(arg: &Arg, written: &At<Json>, report: &mut Report<'_>) -> Option<Value> {

@@ -1,7 +1,9 @@
 //! Commands with TOML frontmatter and `{{ }}` placeholders.
 
 mod args;
+mod fields;
 mod output;
+mod value_table;
 
 use super::Reader;
 use super::config::{GenerationTable, check_model_name};
@@ -16,8 +18,8 @@ use crate::spec::{
     Contract, Input, InputMode, Keyword, Piece, Protocol, Role, Settings, Source, Spec, Turn,
 };
 use crate::{List, Shared, Text};
-use args::ArgTable;
 use output::OutputTable;
+use value_table::ValueTable;
 
 table! {
     struct CommandFile {
@@ -30,7 +32,7 @@ table! {
         /// Exchanges that are sent before the body.
         examples: Vec<At<ExampleTable>>,
         /// The arguments, each a flag and a field.
-        args: Named<ArgTable>,
+        args: Named<ValueTable>,
         /// Where `{{ input }}` comes from.
         input: InputTable,
         /// What the answer must be.

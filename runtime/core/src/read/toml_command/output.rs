@@ -1,9 +1,12 @@
 //! `[output]`.
 
-use super::CommandFile;
+use super::value_table::{Fields, key_of};
+use super::{CommandFile, fields};
 use crate::Bounded;
+use crate::Text;
 use crate::json::Json;
 use crate::read::included::SCHEMA;
+use crate::read::output_schema::require_feature;
 use crate::read::report::{Report, brief};
 use crate::read::table::{At, Named, Positive, table, value_of};
 use crate::read::{Lint, Reader, normal_path};
@@ -16,6 +19,8 @@ table! {
         format: Format,
         /// The JSON Schema of the answer, by name or path.
         schema: String,
+        /// The fields of the answer, declared as arguments are. They imply `format = "json"`.
+        fields: Fields,
         /// The most lines that a text answer may have.
         max_lines: Positive,
         /// A JSON pointer to the part that the command line prints.
@@ -61,9 +66,11 @@ pub(super) fn read(
 ) -> Result<Contract, Contract> {
     let Some(table) = table else { return Ok(Contract::EMPTY) };
     let errors = report.errors();
-    let format = value_of(&table.format).unwrap_or(Format::Text);
+    let implied = if table.fields.is_some() { Format::Json } else { Format::Text };
+    let format = value_of(&table.format).unwrap_or(implied);
     let needs = [
         ("schema", table.schema.as_ref().map(|it| &it.key), Format::Json),
+        ("fields", table.fields.as_ref().map(|it| &it.key), Format::Json),
         ("extract", table.extract.as_ref().map(|it| &it.key), Format::Json),
         ("max_lines", table.max_lines.as_ref().map(|it| &it.key), Format::Text),
     ];
@@ -72,15 +79,14 @@ pub(super) fn read(
             report.error(span.clone(), format!("`{key}` needs `format = \"{}\"`", needed.word()));
         }
     }
-    let schema = table.schema.as_ref().and_then(|name| reader.output_schema(name, report));
+    let schema = schema(table, reader, report);
     if let Some(pointer) = &table.extract {
-        let model =
-            schema.as_ref().and_then(|it| Json::parse(&it.text).ok()).map(|it| Model::of(&it));
+        let model = schema.as_ref().and_then(|it| Json::parse(it).ok()).map(|it| Model::of(&it));
         check_pointer(pointer, model.as_ref(), report);
     }
     let contract = Contract {
         format,
-        schema: schema.map(|schema| schema.text.clone()),
+        schema,
         max_lines: value_of(&table.max_lines)
             .map(|it| usize::try_from(it.get()).unwrap_or(usize::MAX)),
         extract: table.extract.as_ref().map(At::text),
@@ -91,6 +97,21 @@ pub(super) fn read(
             .unwrap_or(Contract::EMPTY.strip_reasoning),
     };
     if table.is_whole && report.errors() == errors { Ok(contract) } else { Err(contract) }
+}
+
+fn schema(table: &OutputTable, reader: &mut Reader<'_>, report: &mut Report<'_>) -> Option<Text> {
+    let Some(fields) = &table.fields else {
+        return Some(reader.output_schema(table.schema.as_ref()?, report)?.text.clone());
+    };
+    if let Some(key) = key_of(&table.schema) {
+        report
+            .error(key, "`schema` and `fields` both declare the answer")
+            .help("remove one of the two");
+    }
+    require_feature("[output.fields]", &fields.key, report)?;
+    let errors = report.errors();
+    let schema = fields::schema(fields, report);
+    (fields.is_whole && report.errors() == errors).then(|| schema.to_string().into())
 }
 
 fn check_pointer(pointer: &At<String>, model: Option<&Model>, report: &mut Report<'_>) {

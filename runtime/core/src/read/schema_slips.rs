@@ -1,0 +1,191 @@
+//! Finds what makes a valid schema check less than its author thinks.
+
+use super::Lint;
+use super::report::{MOST_ERRORS, Report, Span, brief, is_typo, nearest};
+use crate::json::{FORMATS, Json, escape_token};
+
+/// The keywords whose value is a schema or a list of them.
+const APPLICATORS: [&str; 17] = [
+    "additionalItems",
+    "additionalProperties",
+    "allOf",
+    "anyOf",
+    "contains",
+    "contentSchema",
+    "else",
+    "if",
+    "items",
+    "not",
+    "oneOf",
+    "prefixItems",
+    "propertyNames",
+    "then",
+    "unevaluatedItems",
+    "unevaluatedProperties",
+    "$ref",
+];
+/// The keywords whose value gives schemas names.
+const NAMERS: [&str; 6] =
+    ["$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties", "properties"];
+const ASSERTIONS: [&str; 23] = [
+    "$dynamicRef",
+    "$recursiveRef",
+    "const",
+    "dependentRequired",
+    "enum",
+    "exclusiveMaximum",
+    "exclusiveMinimum",
+    "format",
+    "maxContains",
+    "maxItems",
+    "maxLength",
+    "maxProperties",
+    "maximum",
+    "minContains",
+    "minItems",
+    "minLength",
+    "minProperties",
+    "minimum",
+    "multipleOf",
+    "pattern",
+    "required",
+    "type",
+    "uniqueItems",
+];
+/// Keywords that check nothing, and are known not to.
+const NOTES: [&str; 20] = [
+    "$anchor",
+    "$comment",
+    "$dynamicAnchor",
+    "$id",
+    "$recursiveAnchor",
+    "$schema",
+    "$vocabulary",
+    "contentEncoding",
+    "contentMediaType",
+    "default",
+    "deprecated",
+    "description",
+    "discriminator",
+    "example",
+    "examples",
+    "id",
+    "nullable",
+    "readOnly",
+    "title",
+    "writeOnly",
+];
+/// Words of other schema languages, ours among them, with the keyword that is meant.
+const FOREIGN: [(&str, &str); 11] = [
+    ("choices", "enum"),
+    ("fields", "properties"),
+    ("ge", "minimum"),
+    ("gt", "exclusiveMinimum"),
+    ("le", "maximum"),
+    ("lt", "exclusiveMaximum"),
+    ("max", "maximum"),
+    ("min", "minimum"),
+    ("ref", "$ref"),
+    ("regex", "pattern"),
+    ("values", "enum"),
+];
+/// Where a service's request holds the schema.
+const WRAPPED_IN: [&str; 6] =
+    ["schema", "json_schema", "parameters", "input_schema", "inputSchema", "function"];
+
+/// A slip in the key at a JSON pointer.
+struct Slip {
+    pointer: String,
+    message: String,
+    help: String,
+    is_error: bool,
+}
+
+/// Reports the slips of `schema`, each where `locate` says that its pointer is.
+pub(super) fn check(schema: &Json, locate: impl Fn(&str) -> Span, report: &mut Report<'_>) {
+    let mut slips = Vec::from_iter(wrapper(schema));
+    if slips.is_empty() {
+        find(schema, "", &mut slips);
+    }
+    for Slip { pointer, message, help, is_error } in slips.into_iter().take(MOST_ERRORS) {
+        let tell = if is_error { Report::deny } else { Report::warn };
+        tell(report, Lint::UncheckedSchema, locate(&pointer), message).help(help);
+    }
+}
+
+fn checking_keywords() -> impl Iterator<Item = &'static str> + Clone {
+    APPLICATORS.into_iter().chain(NAMERS).chain(ASSERTIONS)
+}
+
+/// A schema that was saved with the part of a request around it.
+fn wrapper(schema: &Json) -> Option<Slip> {
+    let is_schema = checking_keywords().any(|key| key != "type" && schema.get(key).is_some());
+    let holds_object = |key: &&str| matches!(schema.get(key), Some(Json::Object(_)));
+    let key = WRAPPED_IN.into_iter().find(holds_object).filter(|_| !is_schema)?;
+    Some(Slip {
+        pointer: format!("/{key}"),
+        message: format!(
+            "the schema is wrapped in `{key}`, as in a request, so nothing is checked"
+        ),
+        help: "keep only the schema itself in this file".to_owned(),
+        is_error: true,
+    })
+}
+
+fn find(schema: &Json, pointer: &str, slips: &mut Vec<Slip>) {
+    for (key, value) in schema.entries() {
+        let pointer = format!("{pointer}/{}", escape_token(key));
+        if NAMERS.contains(&key.as_str()) {
+            for (name, inner) in value.entries() {
+                find(inner, &format!("{pointer}/{}", escape_token(name)), slips);
+            }
+        } else if APPLICATORS.contains(&key.as_str()) {
+            find(value, &pointer, slips);
+            value.items().iter().for_each(|inner| find(inner, &pointer, slips));
+        } else {
+            slips.extend(slip(schema, key, value, pointer));
+        }
+    }
+}
+
+/// The slip, if `key` of `schema` looks like a check and is none.
+fn slip(schema: &Json, key: &str, value: &Json, pointer: String) -> Option<Slip> {
+    let meant = |word: &str| format!("did you mean `{word}`?");
+    if let ("format", Some(format)) = (key, value.as_str()) {
+        let letters = |text: &str| text.replace(['-', '_', ' '], "").to_lowercase();
+        let known =
+            FORMATS.into_iter().find(|it| *it != format && letters(it) == letters(format))?;
+        let message = format!("`{}` is no format, so it is not checked", brief(format));
+        return Some(Slip { pointer, message, help: meant(known), is_error: true });
+    }
+    if checking_keywords().chain(NOTES).any(|it| it == key) || key.starts_with("x-") {
+        return None;
+    }
+    let foreign = FOREIGN.into_iter().find(|(word, _)| *word == key).map(|(_, keyword)| keyword);
+    let near = nearest(key, checking_keywords().chain(NOTES)).filter(|it| is_typo(key, it));
+    let (help, is_error) = match foreign.or(near) {
+        // Beside the real keyword, it is some tool's own.
+        Some(keyword) if schema.get(keyword).is_some() || NOTES.contains(&keyword) => return None,
+        Some(keyword) => (meant(keyword), true),
+        // Below the root, some schemas group their definitions this way.
+        None if is_stray_property(schema, value) => {
+            ("put it under `properties`".to_owned(), pointer.matches('/').count() == 1)
+        }
+        None => return None,
+    };
+    let message = format!("`{}` is no keyword of JSON Schema, so it checks nothing", brief(key));
+    Some(Slip { pointer, message, help, is_error })
+}
+
+/// Whether `value` is the schema of a property, in a `schema` that lists none.
+fn is_stray_property(schema: &Json, value: &Json) -> bool {
+    const TYPES: [&str; 6] = ["array", "boolean", "integer", "number", "object", "string"];
+    let names_a_type = |json: &Json| json.as_str().is_some_and(|it| TYPES.contains(&it));
+    let says_more = checking_keywords().any(|key| {
+        !matches!(key, "type" | "required" | "additionalProperties") && schema.get(key).is_some()
+    });
+    let may_be_object = matches!(schema.schema_types()[..], [] | ["object"]);
+    may_be_object
+        && !says_more
+        && (names_a_type(value) || value.get("type").is_some_and(names_a_type))
+}

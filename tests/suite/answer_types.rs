@@ -1,0 +1,169 @@
+//! The Rust types of answers.
+//!
+//! pydantic 2.14, zod 4.7 and schemars 1.2 wrote the schemas in `libraries/`, and the answers too.
+
+use include_commands::{Client, Error, Json, Prompt, Request};
+use include_commands_tests::{Folder, Program, repository};
+use serde_json::json;
+
+include_commands::include_generated!("libraries/commands");
+
+fn read<T: serde::de::DeserializeOwned + 'static>(
+    prompt: &Prompt<T>,
+    answer: &str,
+) -> Result<T, Error> {
+    let answer = answer.to_owned();
+    let backend = move |_: &Request| Ok(answer.as_str().into());
+    Client::new(&COMMANDS).ignore_env().backend(backend).send(prompt).map(|reply| reply.output)
+}
+
+/// To a struct, a property that is `null` is the same as none.
+fn without_nulls(json: Json) -> Json {
+    match json {
+        Json::Array(items) => items.into_iter().map(without_nulls).collect(),
+        Json::Object(entries) => {
+            let entries = entries.into_iter().filter(|(_, value)| !value.is_null());
+            entries.map(|(key, value)| (key, without_nulls(value))).collect()
+        }
+        scalar => scalar,
+    }
+}
+
+/// The answers of `library`, each of which must come back from its type as it went in.
+fn round_trip<T>(prompt: &Prompt<T>, library: &str) -> Vec<T>
+where
+    T: serde::Serialize + serde::de::DeserializeOwned + 'static,
+{
+    let path = repository().join(format!("tests/libraries/answers/{library}.jsonl"));
+    let mut typed = Vec::new();
+    for line in std::fs::read_to_string(path).unwrap().lines() {
+        let value = read(prompt, line).unwrap();
+        let (before, after) = (line.parse().unwrap(), serde_json::to_value(&value).unwrap());
+        assert_eq!(without_nulls(after), without_nulls(before));
+        typed.push(value);
+    }
+    typed
+}
+
+#[test]
+fn pydantic_models_are_typed() {
+    let [first, second, _] = round_trip(&Pydantic.render(), "pydantic").try_into().unwrap();
+    let cat = PydanticCat { name: "a".into(), lives: Some(9) };
+    assert_eq!(first.pets[0], PydanticPetsItem::Cat(cat));
+    assert_eq!(
+        [first.amount, second.amount],
+        [PydanticAmount::Integer(3), PydanticAmount::Number(2.5)]
+    );
+    assert!(matches!(second.contact, Some(PydanticContact::Phone(PydanticPhone { .. }))));
+    assert_eq!(first.point, (1.5, 2.5, "x".to_owned()));
+    assert_eq!(first.by_level["high"], [PydanticPet { name: "c".into() }]);
+    assert_eq!(first.operator, PydanticOperator::GreaterOrEqual);
+    assert_eq!(
+        (&first.loose.other["more"], first.extra),
+        (&json!([1]), json!({ "a": { "b": null } }))
+    );
+}
+
+#[test]
+fn zod_schemas_are_typed() {
+    // One schema file is one type, whichever command names it.
+    let answers: Vec<again::ZodOutput> = round_trip(&Zod.render(), "zod");
+    let [first, second] = answers.try_into().unwrap();
+    assert_eq!(first.steps[0], ZodStepsItem::Click(ZodClick { x: 1, y: 2 }));
+    assert_eq!(first.category.children, [ZodCategory { name: "b".into(), children: Vec::new() }]);
+    assert_eq!((first.both.a, first.both.b, first.mode), ("x".to_owned(), true, ZodMode::Fast));
+    assert_eq!(second.shape, ZodShape::Width(ZodWidth { width: 1.5, height: 2.5 }));
+}
+
+#[test]
+fn schemars_types_come_back() {
+    let first = round_trip(&Schemars.render(), "schemars").remove(0);
+    assert_eq!((first.big, &first.untagged[0]), (u64::MAX, &SchemarsUntagged::Integer(u64::MAX)));
+    assert_eq!(
+        first.external[..2],
+        [SchemarsExternal::Stop, SchemarsExternal::Wait(SchemarsWait { wait: 1 })]
+    );
+    assert_eq!(first.by_number["1"].age, Some(3));
+    let SchemarsInternal::Branch(branch) = first.internal else { panic!() };
+    assert_eq!(*branch.left, SchemarsInternal::Leaf(SchemarsLeaf { value: 0.5 }));
+}
+
+#[test]
+fn fields_give_a_struct_and_a_schema_for_strict_mode() {
+    let answer = r#"{"category": "billing", "paid": true, "total": 2, "due": null, "lines": [{"name": "a"}]}"#;
+    let expected = InvoiceOutput {
+        category: InvoiceCategory::Billing,
+        total: Some(2.0),
+        due: None,
+        paid: true,
+        currency: None,
+        lines: Some(vec![InvoiceLinesItem { name: "a".into(), count: None }]),
+    };
+    assert_eq!(read(&Invoice.render(), answer), Ok(expected));
+    for wrong in [r#""due": "soon""#, r#""total": -1"#, r#""more": 1"#, r#""lines": [{}]"#] {
+        let answer = format!(r#"{{"category": "bug", "paid": true, {wrong}}}"#);
+        assert!(matches!(read(&Invoice.render(), &answer), Err(Error::Contract(_))), "{wrong}");
+    }
+
+    let folder = repository().join("tests/libraries");
+    let request = Program::of(&folder, "invoice --dry-run --model openai/m").run().json();
+    let sent = &request["response_format"]["json_schema"];
+    assert_eq!(sent["strict"], true);
+    assert_eq!(sent["schema"]["required"].as_array().unwrap().len(), 6);
+    assert_eq!(
+        sent["schema"]["properties"]["total"],
+        json!({ "type": ["number", "null"], "minimum": 0, "description": "In euros" })
+    );
+}
+
+#[test]
+fn a_field_that_makes_no_sense_is_an_error() {
+    for (output, message) in [
+        ("fields = {}", "`fields` needs at least one field"),
+        ("fields.a = { default = 'x' }", "a field cannot have a `default`"),
+        ("fields.a = { type = 'file' }", "a field cannot be of type `file`"),
+        ("fields.a = { format = 'day' }", "unknown format `day`"),
+        ("fields.a = { min = 1 }", "`min` does not fit a field of type `string`"),
+        ("fields.a = { type = 'integer', min = 0.5 }", "`min` must be an integer"),
+        ("fields.a = { type = 'number', min = 2, max = 1.5 }", "`min` is above `max`"),
+        ("fields.a = { type = 'number', max = inf }", "a finite number"),
+        ("fields.a = { type = 'enum' }", "an `enum` needs at least one value"),
+        ("fields.a = { type = 'integer', fields.b = {} }", "`type` does not fit a field that has"),
+        ("fields.a = {}\nformat = 'text'", "`fields` needs `format = \"json\"`"),
+        ("fields.a = {}\nschema = 's'", "`schema` and `fields` both declare the answer"),
+        ("fields.a = {}\nextract = '/b'", "the schema allows no `b` here"),
+    ] {
+        let file = format!("== commands/x.md\n---\n[output]\n{output}\n---\nx");
+        let messages = Folder::new(&file).messages();
+        assert!(messages.len() == 1 && messages[0].contains(message), "{output}: {messages:?}");
+    }
+}
+
+#[test]
+fn a_schema_that_checks_nothing_is_an_error() {
+    let folder =
+        Folder::new("== commands/x.md\n---\noutput = { format = 'json', schema = 's' }\n---\nx");
+    let object = json!({ "type": "object", "properties": { "a": { "type": "string" } } });
+    for (schema, message) in [
+        (json!({ "name": "a", "strict": true, "schema": object }), "wrapped in `schema`"),
+        (json!({ "name": "a", "input_schema": object }), "wrapped in `input_schema`"),
+        (json!({ "type": "object", "propertes": {} }), "`propertes` is no keyword"),
+        (json!({ "items": { "requried": ["a"] } }), "`requried` is no keyword"),
+        (json!({ "anyOf": [{ "min_length": 1 }] }), "`min_length` is no keyword"),
+        (json!({ "properties": { "a": { "Type": "string" } } }), "`Type` is no keyword"),
+        (json!({ "$defs": { "a": { "max": 1 } } }), "`max` is no keyword"),
+        (json!({ "total": { "type": "number" } }), "`total` is no keyword"),
+        (json!({ "type": "object", "total": "number" }), "`total` is no keyword"),
+        (json!({ "format": "datetime" }), "`datetime` is no format"),
+    ] {
+        let messages = folder.write("schemas/s.json", schema.to_string()).messages();
+        assert!(messages.len() == 1 && messages[0].contains(message), "{schema}: {messages:?}");
+        Program::tool(&folder, "check commands --allow unchecked-schema").run().ok();
+    }
+    for schema in [
+        json!({ "type": "string", "format": "uuid4", "x-minimun": 1, "markdownDescription": "a" }),
+        json!({ "properties": { "requried": {}, "schema": object }, "examples": [{ "tpye": 1 }] }),
+    ] {
+        assert_eq!(folder.write("schemas/s.json", schema.to_string()).messages(), [""; 0]);
+    }
+}

@@ -76,10 +76,19 @@ fn a_root_that_is_no_object_is_wrapped_for_openai_and_unwrapped_again() {
         sent.is_valid(&json!({ "result": [1, [2]] }))
             && !sent.is_valid(&json!({ "result": [[""]] }))
     );
-    for answer in [r#"{"result": [1.10, [2]]}"#, "[1.10, [2]]"] {
+    let answers = [
+        r#"{"result": [1.10, [2]]}"#,
+        "[1.10, [2]]",
+        r#"<think>Not {"result": []}.</think>{"result": [1.10, [2]]}"#,
+        "Not [3].\n</think>\n{\"result\": [1.10, [2]]}",
+        "```json\n{\"result\": [1.10, [2]]}\n```",
+    ];
+    for answer in answers {
         let server = Server::saying(answer);
         assert_eq!(Program::of(&folder(&lists), "x").against(&server).run().ok(), "[1.10,[2]]\n");
     }
+    let (any, bare) = (folder(&json!({ "type": "array" })), r#"[{"result":1}]"#);
+    assert_eq!(Program::of(&any, "x").against(&Server::saying(bare)).run().ok().trim(), bare);
 }
 
 #[test]

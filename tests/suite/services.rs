@@ -1,6 +1,10 @@
 //! What the model services require, through both clients.
 
-use include_commands::{AsyncClient, BackendErrorKind as Kind, Client, ContractErrorKind, Usage};
+use std::time::Duration;
+
+use include_commands::{
+    AsyncClient, BackendErrorKind as Kind, Client, ContractErrorKind, Error, Usage,
+};
 use include_commands_tests::{Folder, Program, Response, Server, wait_until};
 use serde_json::{Value, json};
 
@@ -136,6 +140,8 @@ fn a_used_up_quota_is_final_and_stops_a_batch_at_once() {
     let errors = [
         json!({ "error": { "code": "insufficient_quota", "message": "Pay up" } }),
         json!({ "error": { "type": "rate_limit_error", "message": "Pay up", "details": { "error_code": "enforced_spend_limit_reached" } } }),
+        json!({ "error": { "code": "INSUFFICIENT_BALANCE", "message": "Pay up" } }),
+        json!({ "error": { "type": "invalid_request_error", "message": "Your credit balance is too low. Pay up" } }),
     ];
     for error in errors {
         each(&[Response::status(429, &error)], |result, requests| {
@@ -150,10 +156,38 @@ fn a_used_up_quota_is_final_and_stops_a_batch_at_once() {
 }
 
 #[test]
+fn only_a_402_for_the_whole_account_is_a_used_up_quota() {
+    let cases = [
+        (402, "Insufficient Balance", Kind::QuotaExceeded),
+        (402, "This request requires more credits, or fewer max_tokens", Kind::Status(402)),
+        (400, "Flagged input: my card says insufficient balance", Kind::Status(400)),
+    ];
+    for (status, words, kind) in cases {
+        let response = Response::status(status, json!({ "error": { "message": words } }));
+        each(&[response], |result, _| assert_fails(result, kind, words));
+    }
+}
+
+#[test]
+fn the_wait_in_geminis_error_is_heeded() {
+    let error = json!([{ "error": { "code": 429, "details": [{}, { "retryDelay": "90.5s" }] } }]);
+    each(&[Response::status(429, error)], |result, requests| {
+        let Err(Error::Backend(error)) = result else { panic!("{result:?}") };
+        assert_eq!((error.retry_after, requests), (Some(Duration::from_millis(90_500)), 1));
+    });
+}
+
+#[test]
 fn x_should_retry_is_obeyed() {
     each(&[busy(500, "x-should-retry: false")], |result, requests| {
         assert!(result.is_err() && requests == 1)
     });
+    for header in ["x-should-retry: false\r\n", "retry-after: 3600\r\n"] {
+        let body = json!({ "error": { "code": 429 } }).to_string();
+        each(&[Response::Whole(200, header.to_owned(), body)], |result, requests| {
+            assert!(result.is_err() && requests == 1)
+        });
+    }
     let again = busy(400, "x-should-retry: true\r\nretry-after-ms: 1");
     each(&[again, Response::chat("ok")], |result, requests| {
         assert!(result.is_ok() && requests == 2)

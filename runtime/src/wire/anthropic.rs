@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::body::{Body, Slot, Slots};
-use super::format::{Fields, Format, Progress, count, stop};
+use super::format::{Fields, Format, Progress, count, finish, stop};
 use super::schema;
 use crate::backend::SentSchema;
 use crate::{BackendError, ChatMessage, Error, Finish, Part, Request};
@@ -136,7 +136,7 @@ impl Format for Anthropic {
     fn read(&self, json: &Value, progress: &mut Progress) -> Result<(), BackendError> {
         let (block, delta) = (&json["content_block"], &json["delta"]);
         match json["type"].as_str().unwrap_or_default() {
-            "message_start" => read_message(&json["message"], progress),
+            "message_start" => read_message(&json["message"], progress)?,
             "content_block_start" if block["type"] == "text" => {
                 progress.add_content(&block["text"])
             }
@@ -145,12 +145,12 @@ impl Format for Anthropic {
                 progress.add_content(&delta["text"]);
             }
             "message_delta" => {
-                read_message(delta, progress);
                 read_usage(&json["usage"], progress);
+                read_message(delta, progress)?;
             }
             "message_stop" => progress.is_over = true,
             _ if json["content"].is_array() => {
-                read_message(json, progress);
+                read_message(json, progress)?;
                 progress.is_finished = true;
             }
             _ => {}
@@ -188,19 +188,20 @@ impl From<Vec<Block>> for Content {
     }
 }
 
-fn read_message(message: &Value, progress: &mut Progress) {
+fn read_message(message: &Value, progress: &mut Progress) -> Result<(), BackendError> {
     progress.note_model(message);
     progress.add_content(&message["content"]);
     read_usage(&message["usage"], progress);
-    let Some(reason) = message["stop_reason"].as_str() else { return };
+    let Some(finish) = finish(message["stop_reason"].as_str().unwrap_or_default())? else {
+        return Ok(());
+    };
     let explanation = message["stop_details"]["explanation"].as_str().unwrap_or_default();
     progress.is_finished = true;
-    progress.answer.finish = match reason {
-        "end_turn" | "stop_sequence" => Finish::Complete,
-        "max_tokens" | "model_context_window_exceeded" => Finish::Truncated,
-        "refusal" => Finish::Refused(explanation.to_owned()),
-        other => Finish::Unfinished(other.to_owned()),
+    progress.answer.finish = match finish {
+        Finish::Refused(_) => Finish::Refused(explanation.to_owned()),
+        other => other,
     };
+    Ok(())
 }
 
 /// Each count is a total so far, and a later event may leave some out.

@@ -28,26 +28,54 @@ pub(super) fn of_status(head: &Parts, body: &[u8]) -> BackendError {
         "" => format!("{status} {reason}").trim_end().to_owned(),
         words => format!("{}: {words}", format!("{status} {reason}").trim_end()),
     };
-    error.retry_after = retry_after(&head.headers);
-    error.details.should_retry =
-        header(&head.headers, "x-should-retry").and_then(|it| it.parse().ok());
     error
+}
+
+/// Adds whether and when the server wants the request again.
+pub(super) fn add_retry_hints(error: &mut BackendError, headers: &HeaderMap) {
+    error.retry_after = retry_after(headers).or(error.retry_after);
+    error.details.should_retry = header(headers, "x-should-retry").and_then(|it| it.parse().ok());
 }
 
 /// Fails for JSON that reports an error, as some servers send with status 200.
 pub(super) fn check(json: &Value) -> Result<(), BackendError> {
-    let json = unwrapped(json);
-    let has_error = match &json["error"] {
-        Value::Null | Value::Bool(false) => json["type"] == "error" || json["object"] == "error",
-        Value::String(text) => !text.is_empty(),
-        Value::Object(fields) => fields.values().any(|value| !value.is_null()),
-        _ => true,
-    };
-    if !has_error {
-        return Ok(());
+    let Some(report) = report(json) else { return Ok(()) };
+    let kind = codes(report).find_map(status_of).map_or(Kind::Reported, kind_of);
+    Err(described(kind, report, || json.to_string()))
+}
+
+/// The part of `json` that reports an error, if any does.
+fn report(json: &Value) -> Option<&Value> {
+    let fields = json.as_object()?;
+    for (key, value) in fields {
+        let is_error = match &**key {
+            "error" | "error_message" | "error_msg" => is_set(value),
+            "detail" => fields.len() == 1 && is_set(value),
+            "type" | "object" => value == "error" || value == "response.error",
+            "code" | "status" | "status_code" | "statusCode" => status_of(value).is_some(),
+            // Cloudflare and GraphQL, MiniMax, and Bedrock.
+            "errors" if is_set(&value[0]) => return Some(&value[0]),
+            "base_resp" if is_set(&value["status_code"]) => return Some(value),
+            _ if key.ends_with("Exception") && is_set(value) => return Some(value),
+            _ => false,
+        };
+        if is_error {
+            return Some(json);
+        }
     }
-    let kind = codes(json).find_map(status_of).map_or(Kind::Reported, kind_of);
-    Err(described(kind, json, || json.to_string()))
+    None
+}
+
+/// Servers that always send a field for errors leave it at its zero value.
+fn is_set(json: &Value) -> bool {
+    match json {
+        Value::Null => false,
+        Value::Bool(is_set) => *is_set,
+        Value::Number(number) => number.as_u64() != Some(0),
+        Value::String(text) => !text.is_empty(),
+        Value::Array(items) => items.iter().any(is_set),
+        Value::Object(fields) => fields.values().any(is_set),
+    }
 }
 
 /// Gemini puts its error in an array.
@@ -62,8 +90,8 @@ fn inner(json: &Value) -> &Value {
 
 fn codes(json: &Value) -> impl Iterator<Item = &Value> {
     let error = inner(json);
-    let codes = [&error["code"], &error["status"], &error["type"]];
-    codes.into_iter().chain([&error["error_code"], &error["details"]["error_code"]])
+    let keys = ["code", "status", "status_code", "statusCode", "type", "error_code"];
+    keys.into_iter().map(|key| &error[key]).chain([&error["details"]["error_code"]])
 }
 
 /// The status that a server would have sent, had it known in time.
@@ -92,6 +120,7 @@ fn status_of(code: &Value) -> Option<u16> {
     })
 }
 
+/// Whether a code says that the account cannot pay.
 fn is_quota(code: &Value) -> bool {
     const PARTS: [&str; 9] = [
         "billing_hard_limit",
@@ -104,7 +133,20 @@ fn is_quota(code: &Value) -> bool {
         "insufficient_quota",
         "spend_limit",
     ];
-    code.as_str().is_some_and(|code| PARTS.iter().any(|part| code.contains(part)))
+    code.as_str().is_some_and(|code| has_any(code, &PARTS))
+}
+
+/// The same for services that have no code for it. Gemini's "exceeded your current quota" is not
+/// here, as it says that of a rate limit too.
+fn tells_of_quota(words: &str) -> bool {
+    const PHRASES: [&str; 3] =
+        ["budget has been exceeded", "credit balance is too low", "specified api usage limits"];
+    has_any(words, &PHRASES)
+}
+
+fn has_any(text: &str, parts: &[&str]) -> bool {
+    let text = text.to_ascii_lowercase();
+    parts.iter().any(|part| text.contains(part))
 }
 
 fn described(kind: Kind, json: &Value, whole: impl FnOnce() -> String) -> BackendError {
@@ -118,17 +160,16 @@ fn described(kind: Kind, json: &Value, whole: impl FnOnce() -> String) -> Backen
     }
     let kind = match kind {
         _ if codes(json).chain(cause.iter().flat_map(codes)).any(is_quota) => Kind::QuotaExceeded,
+        _ if tells_of_quota(&words) => Kind::QuotaExceeded,
+        Kind::Status(402) if has_any(&words, &["insufficient"]) => Kind::QuotaExceeded,
         // Gemini refuses a key with this status.
-        Kind::Status(400)
-            if ["API key not valid", "pass a valid API key"]
-                .iter()
-                .any(|it| words.contains(it)) =>
-        {
+        Kind::Status(400) if has_any(&words, &["api key not valid", "pass a valid api key"]) => {
             Kind::Unauthorized(400)
         }
         kind => kind,
     };
     let mut error = BackendError::new(kind, &words);
+    error.retry_after = retry_delay(inner(json));
     let parameter = [json].into_iter().chain(&cause).find_map(|it| filled(&inner(it)["param"]));
     (error.details.parameter, error.details.words) = (parameter.map(str::to_owned), words);
     error
@@ -136,7 +177,8 @@ fn described(kind: Kind, json: &Value, whole: impl FnOnce() -> String) -> Backen
 
 /// What the service behind a gateway said. OpenRouter gives its JSON as a string.
 fn cause(error: &Value) -> Option<Value> {
-    let places = [&error["metadata"]["raw"], &error["cause"], &error["innererror"]];
+    let places =
+        [&error["metadata"]["raw"], &error["cause"], &error["innererror"], &error["detail"]];
     let cause = places.into_iter().find(|place| place.is_object() || filled(place).is_some())?;
     let parsed = cause.as_str().and_then(|text| serde_json::from_str(text).ok());
     Some(unwrapped(parsed.as_ref().unwrap_or(cause)).clone())
@@ -161,6 +203,12 @@ fn words(json: &Value) -> Option<String> {
 
 pub(super) fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
     Some(headers.get(name)?.to_str().ok()?.trim())
+}
+
+/// Gemini asks for its wait in the body.
+fn retry_delay(error: &Value) -> Option<Duration> {
+    let delay = error["details"].as_array()?.iter().find_map(|it| it["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
 }
 
 /// The wait that a response asks for.

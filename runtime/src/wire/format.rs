@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::body::Body;
 use crate::backend::SentSchema;
-use crate::{Answer, BackendError, Error, Request};
+use crate::{Answer, BackendError, BackendErrorKind, Error, Finish, Request};
 
 pub(crate) trait Format: Sync {
     /// Fails for a request with a part that the format cannot carry.
@@ -53,7 +53,11 @@ pub(crate) struct Progress {
     pub answer: Answer,
     /// The token limit that was sent.
     pub max_tokens: Option<u64>,
+    /// Whether several answers were asked for, of which the first counts.
+    pub has_rivals: bool,
     pub is_stream: bool,
+    /// Whether the text so far came as a whole message, and not in parts.
+    pub has_message: bool,
     /// Whether the answer is known to be all there.
     pub is_finished: bool,
     /// Whether the end marker has come, after which there is nothing to wait for.
@@ -76,11 +80,53 @@ impl Progress {
         }
     }
 
+    /// The text beside a call of a tool is no answer, whatever the finish reason says.
+    pub fn note_tool_calls(&mut self, message: &Value) {
+        if message["tool_calls"].get(0).is_some() {
+            self.answer.finish = Finish::Unfinished("tool_calls".to_owned());
+        }
+    }
+
     pub fn note_model(&mut self, json: &Value) {
         if self.answer.model.is_none() {
             self.answer.model = filled(&json["model"]).map(str::to_owned);
         }
     }
+}
+
+/// What a finish reason means, if it is one.
+///
+/// Gateways pass on the words of the service behind them. One that we do not know is a failure,
+/// since each new one so far has meant an answer that is not whole.
+pub(super) fn finish(reason: &str) -> Result<Option<Finish>, BackendError> {
+    let word = reason.to_ascii_lowercase();
+    Ok(Some(match &*word {
+        "" | "null" | "none" => return Ok(None),
+        "stop" | "stop_sequence" | "end" | "end_turn" | "endoftext" | "eos" | "eos_token"
+        | "complete" | "completed" | "done" | "finish" | "finished" | "normal" | "success" => {
+            Finish::Complete
+        }
+        "length"
+        | "model_length"
+        | "max_tokens"
+        | "max_output_tokens"
+        | "token_limit"
+        | "model_context_window_exceeded" => Finish::Truncated,
+        "safety"
+        | "recitation"
+        | "blocklist"
+        | "prohibited_content"
+        | "spii"
+        | "sensitive"
+        | "guardrail_intervened" => Finish::Filtered,
+        _ if word.starts_with("content_filter") => Finish::Filtered,
+        "refusal" => Finish::Refused(String::new()),
+        "error" | "abort" | "insufficient_system_resource" => {
+            let message = format!("the answer ended with `{reason}`");
+            return Err(BackendError::new(BackendErrorKind::Reported, message));
+        }
+        _ => Finish::Unfinished(reason.to_owned()),
+    }))
 }
 
 /// A string that is not empty.

@@ -2,6 +2,7 @@
 
 mod anthropic;
 mod body;
+mod encoding;
 mod failure;
 mod format;
 mod ollama;

@@ -107,9 +107,7 @@ impl Format for Ollama {
         progress.note_model(json);
         progress.add_content(&json["message"]["content"]);
         progress.has_reasoned |= filled(&json["message"]["thinking"]).is_some();
-        if json["message"]["tool_calls"].get(0).is_some() {
-            progress.answer.finish = Finish::Unfinished("tool_calls".to_owned());
-        }
+        progress.note_tool_calls(&json["message"]);
         if json["done"] != true {
             return Ok(());
         }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::body::{Body, Slot, Slots};
-use super::format::{Fields, Format, Progress, count, filled, stop};
+use super::format::{Fields, Format, Progress, count, filled, finish, stop};
 use super::{failure, schema};
 use crate::backend::{SentSchema, Streaming};
 use crate::{BackendError, BackendErrorKind, ChatMessage, Error, Finish, Part, Request, Usage};
@@ -115,26 +115,31 @@ impl Format for OpenAiChat {
     fn read(&self, json: &Value, progress: &mut Progress) -> Result<(), BackendError> {
         progress.note_model(json);
         progress.answer.usage = usage(&json["usage"]).or(progress.answer.usage);
-        let mut choices = json["choices"].as_array().into_iter().flatten();
-        let Some(choice) = choices.find(|choice| count(&choice["index"]) == 0) else {
+        let choices = json["choices"].as_array().map_or(&[][..], Vec::as_slice);
+        // Some gateways number the blocks of one answer as if they were choices.
+        let lone = choices.first().filter(|_| !progress.has_rivals);
+        let Some(choice) = choices.iter().find(|it| count(&it["index"]) == 0).or(lone) else {
             return Ok(());
         };
         failure::check(choice)?;
-        if choice["delta"].is_object() {
-            read_message(&choice["delta"], progress);
-        } else if choice["message"].is_object() {
-            // Within a stream, a whole message repeats what the deltas said.
-            if !progress.is_stream || filled(&choice["message"]["content"]).is_some() {
-                progress.answer.text.clear();
-            }
-            read_message(&choice["message"], progress);
-            progress.is_finished |= !progress.is_stream;
+        let (delta, message) = (&choice["delta"], &choice["message"]);
+        // Perplexity sends both, streamed or not.
+        let has_delta = filled(&delta["content"]).is_some()
+            && (progress.is_stream || filled(&message["content"]).is_none());
+        if has_delta || !message.is_object() {
+            read_message(delta, progress);
+        } else {
+            read_whole_message(message, progress)?;
         }
         let Some(reason) = filled(&choice["finish_reason"]) else { return Ok(()) };
-        match finish(&reason.to_ascii_lowercase())? {
+        // OpenRouter says `stop` for the reasons that it has no word for.
+        let native = finish(choice["native_finish_reason"].as_str().unwrap_or_default());
+        let native =
+            native.ok().flatten().filter(|it| matches!(it, Finish::Truncated | Finish::Filtered));
+        match native.or(finish(reason)?) {
             None => return Ok(()),
             Some(Finish::Complete) => {}
-            Some(Finish::Refused(_)) if progress.answer.finish != Finish::Complete => {}
+            Some(Finish::Refused(_)) if matches!(progress.answer.finish, Finish::Refused(_)) => {}
             Some(finish) => progress.answer.finish = finish,
         }
         progress.is_finished = true;
@@ -164,47 +169,32 @@ fn part<'a>(part: &'a Part<'_>, slots: &mut Slots<'a>) -> ContentPart<'a> {
     }
 }
 
+/// Within a stream, a whole message repeats what came before it.
+fn read_whole_message(message: &Value, progress: &mut Progress) -> Result<(), BackendError> {
+    let before = std::mem::take(&mut progress.answer.text);
+    read_message(message, progress);
+    progress.is_finished |= !progress.is_stream;
+    if progress.answer.text.is_empty() {
+        progress.answer.text = before;
+    } else if std::mem::replace(&mut progress.has_message, true)
+        && !progress.answer.text.starts_with(&before)
+    {
+        let problem = "the response has whole messages that contradict each other";
+        return Err(BackendError::new(BackendErrorKind::Malformed, problem));
+    }
+    Ok(())
+}
+
 fn read_message(message: &Value, progress: &mut Progress) {
     progress.add_content(&message["content"]);
     progress.has_reasoned |=
         filled(&message["reasoning_content"]).or(filled(&message["reasoning"])).is_some();
+    progress.note_tool_calls(message);
     match (filled(&message["refusal"]), &mut progress.answer.finish) {
         (None, _) => {}
         (Some(more), Finish::Refused(words)) => words.push_str(more),
         (Some(words), finish) => *finish = Finish::Refused(words.to_owned()),
     }
-}
-
-/// Gateways pass on the words of the service behind them. One that we do not know is a failure,
-/// since each new one so far has meant an answer that is not whole.
-fn finish(reason: &str) -> Result<Option<Finish>, BackendError> {
-    Ok(Some(match reason {
-        "null" | "none" => return Ok(None),
-        "stop" | "stop_sequence" | "end" | "end_turn" | "endoftext" | "eos" | "eos_token"
-        | "complete" | "completed" | "done" | "finish" | "finished" | "normal" | "success" => {
-            Finish::Complete
-        }
-        "length"
-        | "model_length"
-        | "max_tokens"
-        | "max_output_tokens"
-        | "token_limit"
-        | "model_context_window_exceeded" => Finish::Truncated,
-        "safety"
-        | "recitation"
-        | "blocklist"
-        | "prohibited_content"
-        | "spii"
-        | "sensitive"
-        | "guardrail_intervened" => Finish::Filtered,
-        _ if reason.starts_with("content_filter") => Finish::Filtered,
-        "refusal" => Finish::Refused(String::new()),
-        "error" | "abort" | "insufficient_system_resource" => {
-            let message = format!("the answer ended with `{reason}`");
-            return Err(BackendError::new(BackendErrorKind::Reported, message));
-        }
-        other => Finish::Unfinished(other.to_owned()),
-    }))
 }
 
 fn usage(json: &Value) -> Option<Usage> {

@@ -127,11 +127,11 @@ impl Format for OpenAiResponses {
             "response.output_text.delta" if !progress.is_commentary => {
                 progress.add_content(&json["delta"]);
             }
-            "response.completed" | "response.incomplete" | "response.failed" => {
+            name @ ("response.completed" | "response.incomplete" | "response.failed") => {
                 progress.is_over = true;
-                read_response(&json["response"], progress)?;
+                read_response(&json["response"], name.strip_prefix("response."), progress)?;
             }
-            _ if json["output"].is_array() => read_response(json, progress)?,
+            _ if json["output"].is_array() => read_response(json, None, progress)?,
             _ => {}
         }
         Ok(())
@@ -161,15 +161,17 @@ fn part<'a>(part: &'a Part<'_>, slots: &mut Slots<'a>) -> ContentPart<'a> {
     }
 }
 
-fn read_response(response: &Value, progress: &mut Progress) -> Result<(), BackendError> {
+/// `status` is the one in the name of the event, if this is one.
+fn read_response(
+    response: &Value,
+    status: Option<&str>,
+    progress: &mut Progress,
+) -> Result<(), BackendError> {
     progress.note_model(response);
     progress.answer.usage = usage(&response["usage"]);
     failure::check(response)?;
     let items = response["output"].as_array().map_or(&[][..], Vec::as_slice);
-    // Some gateways leave out of the last event what they have streamed.
-    if items.iter().any(|item| item["type"] == "message") {
-        progress.answer.text.clear();
-    }
+    let streamed = std::mem::take(&mut progress.answer.text);
     let mut finish = Finish::Complete;
     for item in items {
         match item["type"].as_str().unwrap_or_default() {
@@ -188,11 +190,16 @@ fn read_response(response: &Value, progress: &mut Progress) -> Result<(), Backen
             _ => {}
         }
     }
+    // Some gateways leave out of the last event what they have streamed.
+    let has_commentary = items.iter().any(|item| item["phase"] == "commentary");
+    if progress.answer.text.is_empty() && !has_commentary {
+        progress.answer.text = streamed;
+    }
     // llama.cpp calls an answer completed even if the limit cut it off.
     let spent = progress.answer.usage.map(|usage| usage.output_tokens);
     let is_at_limit = spent.zip(progress.max_tokens).is_some_and(|(spent, limit)| spent >= limit);
     let reason = filled(&response["incomplete_details"]["reason"]);
-    progress.answer.finish = match reason.or(filled(&response["status"])) {
+    progress.answer.finish = match reason.or(filled(&response["status"])).or(status) {
         None | Some("completed") if is_at_limit => Finish::Truncated,
         None | Some("completed") => finish,
         Some("max_output_tokens" | "max_tokens") => Finish::Truncated,

@@ -1,15 +1,14 @@
 //! From the bytes of an HTTP response to an answer.
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::ops::ControlFlow;
 
-use flate2::write::{MultiGzDecoder, ZlibDecoder};
 use http::response::Parts;
 use include_commands_core::reasoning;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::encoding::Decoder;
 use super::failure::{self, header};
 use super::format::{Format, Progress};
 use super::sse::Events;
@@ -22,7 +21,7 @@ type Flow = Result<ControlFlow<()>, BackendError>;
 const MOST_ERROR_BYTES: usize = 64 << 10;
 
 enum Form {
-    /// Servers do not always stream when asked, or only when asked, so the first byte decides.
+    /// Servers do not always stream when asked, or only when asked, so the first bytes decide.
     Unknown,
     Document,
     Stream(Events),
@@ -30,13 +29,9 @@ enum Form {
     Failure,
 }
 
-enum Decoder {
-    Gzip(Box<MultiGzDecoder<Vec<u8>>>),
-    Deflate(Box<ZlibDecoder<Vec<u8>>>),
-}
-
 pub(crate) struct Response {
     head: Parts,
+    /// `None` until the first byte has come.
     decoder: Option<Decoder>,
     form: Form,
     pending: Vec<u8>,
@@ -57,31 +52,26 @@ impl Response {
                 header(&head.headers, "location").unwrap_or_default(),
             ));
         }
-        let encoding = header(&head.headers, "content-encoding").unwrap_or_default();
-        let decoder = match &*encoding.to_ascii_lowercase() {
-            "gzip" | "x-gzip" => Some(Decoder::Gzip(MultiGzDecoder::new(Vec::new()).into())),
-            "deflate" => Some(Decoder::Deflate(ZlibDecoder::new(Vec::new()).into())),
-            "br" | "zstd" | "compress" if !head.status.is_success() => {
-                return Err(failure::of_status(&head, b""));
-            }
-            "br" | "zstd" | "compress" => {
-                let message = format!(
-                    "the response is in the encoding `{encoding}`, which was not asked for"
-                );
-                return Err(BackendError::new(Kind::Malformed, message));
-            }
-            _ => None,
+        let progress = Progress {
+            max_tokens: request.max_tokens(),
+            has_rivals: request.generation.extra.iter().any(|(key, _)| **key == *"n"),
+            ..Progress::default()
         };
-        let progress = Progress { max_tokens: request.max_tokens(), ..Progress::default() };
         Ok(Self {
             form: if head.status.is_success() { Form::Unknown } else { Form::Failure },
             head,
-            decoder,
+            decoder: None,
             pending: Vec::new(),
             total: 0,
             is_wrapped: request.schema.is_some_and(|schema| schema.is_wrapped),
             asked_for_stream: request.asks_for_stream(),
-            reader: AnswerReader { format, progress, high_surrogate: None },
+            reader: AnswerReader {
+                format,
+                progress,
+                high_surrogate: None,
+                late_error: None,
+                finished_early: false,
+            },
         })
     }
 
@@ -97,20 +87,15 @@ impl Response {
 
     /// Breaks when no more is needed.
     pub fn feed(&mut self, mut bytes: &[u8]) -> Flow {
-        let damaged =
-            |why| BackendError::new(Kind::Malformed, format!("the response is damaged: {why}"));
-        while !bytes.is_empty() {
-            // Each write gives a bounded amount, so the limit holds against a compression bomb.
-            let (taken, decoded) = match &mut self.decoder {
-                None => return self.feed_plain(bytes),
-                Some(Decoder::Gzip(it)) => {
-                    (it.write(bytes).and_then(|taken| it.flush().map(|()| taken)), it.get_mut())
-                }
-                Some(Decoder::Deflate(it)) => {
-                    (it.write(bytes).and_then(|taken| it.flush().map(|()| taken)), it.get_mut())
+        while let Some(&first) = bytes.first() {
+            let decoder = match &mut self.decoder {
+                Some(decoder) => decoder,
+                None => {
+                    let encoding = header(&self.head.headers, "content-encoding");
+                    self.decoder.insert(Decoder::new(encoding.unwrap_or_default(), first)?)
                 }
             };
-            let (taken, decoded) = (taken.map_err(damaged)?, std::mem::take(decoded));
+            let (taken, decoded) = decoder.decode(bytes)?;
             if self.feed_plain(&decoded)?.is_break() || taken == 0 {
                 return Ok(ControlFlow::Break(()));
             }
@@ -124,23 +109,30 @@ impl Response {
         if self.total > MOST_BYTES {
             return Err(BackendError::too_large());
         }
-        if let Form::Unknown = self.form {
-            let is_filler =
-                |byte: &u8| byte.is_ascii_whitespace() || "\u{feff}".as_bytes().contains(byte);
-            let Some(start) = bytes.iter().position(|byte| !is_filler(byte)) else {
-                return Ok(ControlFlow::Continue(()));
-            };
-            let is_stream = match bytes[start] {
-                b'{' => self.asked_for_stream && self.reader.format.streams_lines(),
-                b':' | b'd' | b'e' | b'i' | b'r' => true,
-                _ => false,
-            };
-            self.reader.progress.is_stream = is_stream;
-            self.form = if is_stream { Form::Stream(Events::default()) } else { Form::Document };
-            self.total -= bytes.len() - start;
-            return self.feed_plain(&bytes[start..]);
-        }
+        self.take(bytes)
+    }
+
+    /// Holds the first bytes back until they tell the form.
+    fn take_first(&mut self, bytes: &[u8]) -> Flow {
+        let is_filler =
+            |byte: &&u8| byte.is_ascii_whitespace() || "\u{feff}".as_bytes().contains(byte);
+        let filler =
+            if self.pending.is_empty() { bytes.iter().take_while(is_filler).count() } else { 0 };
+        self.pending.extend(&bytes[filler..]);
+        let is_stream = match self.pending.first() {
+            Some(b'{') => Some(self.asked_for_stream && self.reader.format.streams_lines()),
+            _ => opens_stream(&self.pending),
+        };
+        let Some(is_stream) = is_stream else { return Ok(ControlFlow::Continue(())) };
+        self.reader.progress.is_stream = is_stream;
+        self.form = if is_stream { Form::Stream(Events::default()) } else { Form::Document };
+        let first = std::mem::take(&mut self.pending);
+        self.take(&first)
+    }
+
+    fn take(&mut self, bytes: &[u8]) -> Flow {
         match &mut self.form {
+            Form::Unknown => return self.take_first(bytes),
             Form::Stream(events) => return events.feed(bytes, |data| self.reader.read_event(data)),
             Form::Failure if self.pending.len() > MOST_ERROR_BYTES => {
                 return Ok(ControlFlow::Break(()));
@@ -156,6 +148,7 @@ impl Response {
         let AnswerReader { format, progress: Progress { mut answer, has_reasoned, .. }, .. } =
             self.reader;
         if let Err(mut error) = read {
+            failure::add_retry_hints(&mut error, &self.head.headers);
             error.details.usage = answer.usage;
             error.details.advice = format.advice(&error.details.words);
             return Err(error);
@@ -167,8 +160,8 @@ impl Response {
         {
             answer.finish = Finish::OnlyReasoning { truncated };
         }
-        if let Some(inner) = self.is_wrapped.then(|| unwrapped(&answer.text)).flatten() {
-            answer.text = inner.to_owned();
+        if let Some(text) = self.is_wrapped.then(|| unwrapped(&answer.text)).flatten() {
+            answer.text = text;
         }
         Ok(answer)
     }
@@ -180,23 +173,31 @@ impl Response {
             Form::Failure => Err(failure::of_status(&self.head, &self.pending)),
             Form::Unknown => end.and(Err(cut_short())),
             Form::Document => {
-                end?;
-                self.reader.read(&self.pending)?;
-                match self.reader.progress.is_finished {
-                    true => Ok(()),
-                    false => Err(malformed("the response holds no answer", &self.pending)),
+                let is_cut =
+                    |error: &BackendError| matches!(error.kind, Kind::Dropped | Kind::TimedOut);
+                if end.as_ref().is_err_and(|error| !is_cut(error)) {
+                    return end;
+                }
+                match self.reader.read(&self.pending) {
+                    Ok(()) if self.reader.progress.is_finished => Ok(()),
+                    Ok(()) => {
+                        end.and(Err(malformed("the response holds no answer", &self.pending)))
+                    }
+                    Err(error) if error.kind == Kind::Malformed => end.and(Err(error)),
+                    Err(error) => Err(error),
                 }
             }
             Form::Stream(_)
                 if end.as_ref().is_err_and(|it| it.kind != Kind::Dropped)
-                    && !self.reader.progress.is_finished =>
+                    && !self.reader.is_whole() =>
             {
                 end
             }
             Form::Stream(events) => {
                 // The last event may lack its blank line, or else be cut short.
                 match events.finish(|data| self.reader.read_event(data)) {
-                    _ if self.reader.progress.is_finished => Ok(()),
+                    _ if self.reader.is_whole() => Ok(()),
+                    Ok(_) if self.reader.progress.is_finished => end,
                     Err(error) if error.kind != Kind::Malformed => Err(error),
                     _ => end.and(Err(cut_short())),
                 }
@@ -205,12 +206,24 @@ impl Response {
     }
 }
 
-/// The answer within the object that stood in for a root that is none. A server that ignores
-/// schemas gives the answer alone.
-fn unwrapped(text: &str) -> Option<&str> {
-    let wrapper: HashMap<&str, &RawValue> =
-        serde_json::from_str(reasoning::after_block(text)?).ok()?;
-    wrapper.get(SentSchema::WRAPPER).filter(|_| wrapper.len() == 1).map(|inner| inner.get())
+/// Whether a body that starts with these bytes is a stream of events, once they can tell.
+fn opens_stream(start: &[u8]) -> Option<bool> {
+    let fields = [":", "data:", "error:", "event:", "id:", "retry:"].map(str::as_bytes);
+    let is_undecided = fields.iter().any(|it| it.len() > start.len() && it.starts_with(start));
+    (!is_undecided).then(|| fields.iter().any(|field| start.starts_with(field)))
+}
+
+/// `text` without the object that stood in for a root that is none. Reasoning and a code fence stay
+/// as they are. A server that ignores schemas gives the answer alone.
+fn unwrapped(text: &str) -> Option<String> {
+    let unopened = reasoning::after_unopened(text).map(|(_, rest)| rest);
+    [Some(text), reasoning::after_block(text), unopened].into_iter().flatten().find_map(|rest| {
+        let (start, end) = (rest.find(['{', '[', '"'])?, rest.rfind('}')? + 1);
+        let wrapper: HashMap<&str, &RawValue> = serde_json::from_str(rest.get(start..end)?).ok()?;
+        let inner = wrapper.get(SentSchema::WRAPPER).filter(|_| wrapper.len() == 1)?;
+        let before = &text[..text.len() - rest.len() + start];
+        Some([before, inner.get(), &rest[end..]].concat())
+    })
 }
 
 fn malformed(what: &str, bytes: &[u8]) -> BackendError {
@@ -224,20 +237,35 @@ struct AnswerReader {
     progress: Progress,
     /// The escape for the first half of a character, whose second half is in the next event.
     high_surrogate: Option<String>,
+    /// What went wrong after the finish reason.
+    late_error: Option<BackendError>,
+    /// Whether text has followed a finish reason, as when a gateway puts one on every event.
+    finished_early: bool,
 }
 
 impl AnswerReader {
+    /// Whether no more text can follow.
+    fn is_whole(&self) -> bool {
+        self.progress.is_finished && (self.progress.is_over || !self.finished_early)
+    }
+
     fn read(&mut self, bytes: &[u8]) -> Result<(), BackendError> {
         for json in serde_json::Deserializer::from_slice(bytes).into_iter::<Value>() {
             let json = json.map_err(|_| malformed("the response is not JSON", bytes))?;
-            failure::check(&json)?;
-            self.format.read(&json, &mut self.progress)?;
+            for part in json.as_array().map_or(std::slice::from_ref(&json), Vec::as_slice) {
+                if part.is_string() {
+                    return Err(malformed("the response is not JSON of the expected form", bytes));
+                }
+                failure::check(part)?;
+                self.format.read(part, &mut self.progress)?;
+            }
         }
         self.progress.is_finished |= self.progress.is_over;
         Ok(())
     }
 
     fn read_event(&mut self, data: &[u8]) -> Flow {
+        let (was_finished, length) = (self.progress.is_finished, self.progress.answer.text.len());
         let rejoined = self.rejoin_surrogates(data);
         let read = match rejoined.as_ref().map_or(data, String::as_bytes) {
             b"[DONE]" => {
@@ -246,12 +274,17 @@ impl AnswerReader {
             }
             data => self.read(data),
         };
-        match read {
-            Err(error) if !self.progress.is_finished => Err(error),
-            // Once the answer is whole, all that can still be lost is its usage.
-            _ if self.progress.is_over => Ok(ControlFlow::Break(())),
-            _ => Ok(ControlFlow::Continue(())),
+        if was_finished && self.progress.answer.text.len() > length {
+            self.finished_early = true;
+            self.late_error.take().map_or(Ok(()), Err)?;
         }
+        match read {
+            Ok(()) => {}
+            // Once the answer is whole, all that can still be lost is its usage.
+            Err(error) if self.is_whole() => self.late_error = Some(error),
+            Err(error) => return Err(error),
+        }
+        Ok(if self.progress.is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
     /// Gateways in JavaScript cut text by UTF-16 units, and so can cut an emoji in two.

@@ -2,14 +2,27 @@
 
 use std::ops::ControlFlow;
 
+use serde_json::{Value, json};
+
 type Flow<E> = Result<ControlFlow<()>, E>;
+
+/// What the name of an event says of its data.
+#[derive(Default, Clone, Copy, PartialEq)]
+enum Name {
+    #[default]
+    Other,
+    /// It only keeps the connection open.
+    Heartbeat,
+    Error,
+}
 
 #[derive(Default)]
 pub(crate) struct Events {
     line: Vec<u8>,
     data: Vec<u8>,
-    /// Whether the event is named as one that only keeps the connection open.
-    is_heartbeat: bool,
+    name: Name,
+    /// Whether `data` came under the name of an error.
+    is_error: bool,
     /// Whether the last byte was a carriage return, which a line feed may still belong to.
     after_return: bool,
 }
@@ -46,20 +59,24 @@ impl Events {
     fn read_line<E>(&mut self, line: &[u8], take: &mut impl FnMut(&[u8]) -> Flow<E>) -> Flow<E> {
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
         if line.is_empty() {
-            self.is_heartbeat = false;
+            self.name = Name::Other;
             return self.dispatch(take);
         }
         if let Some(name) = line.strip_prefix(b"event:") {
-            self.is_heartbeat = is_heartbeat(name.trim_ascii());
+            self.name = match name.trim_ascii() {
+                b"error" => Name::Error,
+                name if is_heartbeat(name) => Name::Heartbeat,
+                _ => Name::Other,
+            };
         }
         if let Some(error) = line.strip_prefix(b"error:") {
             // How older builds of llama.cpp report an error.
-            self.data.extend([b"{\"error\":", error, b"}"].concat());
+            self.data.extend(as_error(error.trim_ascii()).bytes());
         }
         let Some(data) = data_of(line).filter(|data| !is_heartbeat(data)) else {
             return Ok(ControlFlow::Continue(()));
         };
-        if self.is_heartbeat && !data.starts_with(b"{") {
+        if self.name == Name::Heartbeat && !data.starts_with(b"{") {
             return Ok(ControlFlow::Continue(()));
         }
         // Some gateways leave out the blank line between two events.
@@ -68,6 +85,7 @@ impl Events {
         if starts_next && self.dispatch(take)?.is_break() {
             return Ok(ControlFlow::Break(()));
         }
+        self.is_error = self.name == Name::Error;
         self.data.extend(data.iter().chain(b"\n"));
         // Nothing is to follow these, so no blank line is waited for.
         let is_json_line =
@@ -81,11 +99,21 @@ impl Events {
     fn dispatch<E>(&mut self, take: &mut impl FnMut(&[u8]) -> Flow<E>) -> Flow<E> {
         let flow = match self.data.trim_ascii() {
             [] => Ok(ControlFlow::Continue(())),
+            data if self.is_error => take(as_error(data).as_bytes()),
             data => take(data),
         };
         self.data.clear();
+        self.is_error = false;
         flow
     }
+}
+
+/// The data of an error, which may be bare words, in the form that an unnamed event gives it.
+fn as_error(data: &[u8]) -> String {
+    let json: Value =
+        serde_json::from_slice(data).unwrap_or_else(|_| String::from_utf8_lossy(data).into());
+    let has_reason = json["error"].is_object() || json["error"].is_string();
+    if has_reason { json } else { json!({ "type": "error", "error": json }) }.to_string()
 }
 
 /// What `line` adds to its event. A line that is no field may be a line of JSON, or the rest of an
@@ -107,6 +135,9 @@ fn data_of(line: &[u8]) -> Option<&[u8]> {
 fn is_heartbeat(data: &[u8]) -> bool {
     const WORDS: [&str; 7] =
         ["heartbeat", "keep-alive", "keep_alive", "keepalive", "null", "ping", "pong"];
-    let word = data.strip_prefix(b"[").and_then(|it| it.strip_suffix(b"]")).unwrap_or(data);
+    let word = match data {
+        [b'[', word @ .., b']'] | [b'"', word @ .., b'"'] => word,
+        word => word,
+    };
     data.starts_with(b":") || WORDS.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()))
 }

@@ -363,3 +363,22 @@ fn a_finish_reason_on_every_event_does_not_hide_a_failure() {
         assert_eq!(result.unwrap().output, "ok")
     });
 }
+
+#[test]
+fn what_came_whole_counts_though_the_response_never_ends() {
+    let impatient: BackendFile = |url| openai(url) + "timeouts.request_secs = 1";
+    let head = |status| format!("HTTP/1.1 {status} X\r\ncontent-length: 9999\r\n\r\n");
+    let whole = choice(json!({ "message": { "content": "ok" }, "finish_reason": "stop" }));
+    let responses = [
+        Response::Stall(format!("{}data: {whole}\n\n", head(200))),
+        Response::Cut(format!("{}{whole}", head(200))),
+    ];
+    for response in responses {
+        each_of(impatient, "", &[response], |result, server| {
+            assert_eq!((&*result.unwrap().output, server.requests()), ("ok", 1));
+        });
+    }
+    each_of(impatient, "", &[Response::Stall(head(401) + "Wrong key")], |result, _| {
+        assert_fails(result, Kind::Unauthorized(401), "Wrong key")
+    });
+}

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use http::header::AUTHORIZATION;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::http::{Outgoing, presentable};
 use super::key_command;
@@ -36,28 +36,24 @@ impl AsyncTransport {
         routing: &Routing,
         show: Show<'_>,
     ) -> Result<Answer, Error> {
-        let (target, secs) = (request.target, request.timeout_secs());
+        let target = request.target;
         if key_command::is_needed(&target.backend, routing) {
             let (backend, routing) = (target.backend.clone(), routing.clone());
             let refreshed =
                 tokio::task::spawn_blocking(move || key_command::refresh(&backend, &routing));
             refreshed.await.map_err(|why| Error::Config(why.to_string()))??;
         }
-        let limit = Duration::from_secs(secs);
         let (result, endpoint) = match Route::to(target, request.prompt.spec(), routing)? {
             Route::Http(endpoint) => {
                 self.check_redirects(request, &endpoint)?;
                 let outgoing = Outgoing::new(request, &endpoint)?;
-                (
-                    timeout(limit, self.post(request, outgoing, &endpoint, show)).await,
-                    Some(endpoint),
-                )
+                (self.post(request, outgoing, &endpoint, show).await, Some(endpoint))
             }
             Route::Program => {
-                (timeout(limit, run(request, Launch::new(request)?, show)).await, None)
+                let running = run(request, Launch::new(request)?, show);
+                (Deadline::of(request).limit(running).await.and_then(|result| result), None)
             }
         };
-        let result = result.unwrap_or_else(|_| Err(BackendError::timed_out("answer", secs)));
         presentable(result, target, endpoint.as_deref())
     }
 
@@ -94,12 +90,14 @@ impl AsyncTransport {
         let sent =
             reqwest::Request::try_from(http::Request::from_parts(head, body)).map_err(fault)?;
         let url = sent.url().clone();
-        let mut received = client.execute(sent).await.map_err(|error| match fault(error) {
-            error if length > ONE_WRITE && error.kind == Kind::Dropped => {
-                BackendError { kind: Kind::Interrupted, ..error }
-            }
-            error => error,
-        })?;
+        let deadline = Deadline::of(request);
+        let mut received =
+            deadline.limit(client.execute(sent)).await?.map_err(|error| match fault(error) {
+                error if length > ONE_WRITE && error.kind == Kind::Dropped => {
+                    BackendError { kind: Kind::Interrupted, ..error }
+                }
+                error => error,
+            })?;
         if *received.url() != url {
             return Err(BackendError::redirect(received.url().as_str()));
         }
@@ -108,10 +106,11 @@ impl AsyncTransport {
 
         let mut response = Response::new(head, format, request)?;
         let end = loop {
-            let flow = match received.chunk().await {
+            let chunk = deadline.limit(received.chunk()).await;
+            let flow = match chunk.and_then(|chunk| chunk.map_err(fault)) {
                 Ok(None) => return response.finish(Ok(())),
                 Ok(Some(bytes)) => response.feed(&bytes),
-                Err(error) => Err(fault(error)),
+                Err(error) => Err(error),
             };
             if request.stream {
                 show(response.text());
@@ -148,6 +147,25 @@ impl AsyncTransport {
         }
         let client = builder.build().map_err(|error| network::fault(error, Kind::Unreachable))?;
         Ok(own.entry(pool).or_insert(client).clone())
+    }
+}
+
+/// The time limit of a request. It ends each wait, and not the whole request, so that what has come
+/// by then is still read.
+struct Deadline {
+    start: Instant,
+    secs: u64,
+}
+
+impl Deadline {
+    fn of(request: &Request<'_>) -> Self {
+        Self { start: Instant::now(), secs: request.timeout_secs() }
+    }
+
+    async fn limit<T>(&self, work: impl Future<Output = T>) -> Result<T, BackendError> {
+        let timed_out = || BackendError::timed_out("answer", self.secs);
+        let left = Duration::from_secs(self.secs).checked_sub(self.start.elapsed());
+        timeout(left.ok_or_else(timed_out)?, work).await.map_err(|_| timed_out())
     }
 }
 

@@ -59,6 +59,20 @@ fn reasoning_that_the_template_opened_is_dropped_and_then_expected() {
 }
 
 #[test]
+fn expected_reasoning_that_is_cut_off_is_no_answer() {
+    let server = Server::answering([
+        Response::chat("Hmm.</think>Paris"),
+        Response::finished("Hm", "length"),
+    ]);
+    let client = Client::new(&set(&openai(&server.url), "", "")).ignore_env();
+    client.send(&prompt()).unwrap();
+    assert_eq!(
+        broken(client.send(&prompt())),
+        ContractErrorKind::OnlyReasoning { truncated: true }
+    );
+}
+
+#[test]
 fn an_answer_that_is_about_the_tag_keeps_it() {
     for answer in [
         "End it with `</think>`.",

@@ -268,7 +268,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         for quirk in self.suspected.drain(..) {
             self.config.quirks.remember(&self.plan.target, quirk);
         }
-        self.drop_unopened_reasoning(&mut answer.text);
+        self.drop_unopened_reasoning(&mut answer);
         self.cut_at_own_stop(&mut answer);
         match self.check(&answer) {
             Ok(checked) => Some(Ok(self.accept(checked, answer.model))),
@@ -337,8 +337,12 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
     }
 
     /// A closing tag with no opening one ends reasoning, unless the answer is about that tag.
-    fn drop_unopened_reasoning(&self, text: &mut String) {
+    fn drop_unopened_reasoning(&self, Answer { text, finish, .. }: &mut Answer) {
         let contract = &self.prompt.spec().settings.output;
+        let is_open = self.plan.unopened_reasoning.is_some_and(|closing| !text.contains(closing));
+        if contract.strip_reasoning && is_open && *finish == Finish::Truncated {
+            *finish = Finish::OnlyReasoning { truncated: true };
+        }
         let found = reasoning::after_unopened(text).filter(|_| contract.strip_reasoning);
         let Some((closing, rest)) = found else { return };
         let is_in_prompt = self.prompt.messages().iter().any(|it| it.content.contains(closing));

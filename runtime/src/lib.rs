@@ -68,7 +68,7 @@ pub use {
     backend::{Answer, Backend, ChatMessage, Finish, Layer, Part, Request},
     call::{Event, Reply},
     error::{BackendError, BackendErrorKind, ContractError, Error},
-    include_commands_core::contract::ContractErrorKind,
+    include_commands_core::contract::{ContractErrorKind, Mend},
     usage::Usage,
 };
 

@@ -92,7 +92,7 @@ fn an_answer_is_cleaned_up_and_printed() {
 #[test]
 fn a_broken_contract_prints_nothing() {
     answer("max_lines = 1", Response::chat("a\nb")).fails(4, "has 2 lines");
-    answer("format = 'json'", Response::chat("Sure: {}")).fails(4, "not JSON");
+    answer("format = 'json'\nmend = false", Response::chat("Sure: {}")).fails(4, "not JSON");
     answer("format = 'json'\nextract = '/b'", Response::chat("{}")).fails(4, "nothing at `/b`");
     answer("", Response::chat("<think>never ends")).fails(4, "empty");
     answer("", Response::finished("hal", "length")).fails(4, "cut off");

@@ -6,9 +6,9 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 #[path = "../fuzz/src/lib.rs"]
-mod holds;
+pub mod holds;
 
-fn config() -> Config {
+pub fn config() -> Config {
     Config {
         cases: 500,
         rng_seed: RngSeed::Fixed(1),

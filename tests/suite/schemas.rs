@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 fn violations(schema: &Value, answer: &Value) -> Vec<String> {
     let schema = Some(schema.to_string().into());
-    let contract = Contract { format: Format::Json, schema, ..Contract::EMPTY };
+    let contract = Contract { mend: false, format: Format::Json, schema, ..Contract::EMPTY };
     match contract.check(&answer.to_string(), &Validators::default()) {
         Ok(_) => Vec::new(),
         Err(ContractErrorKind::Schema(violations)) => violations,

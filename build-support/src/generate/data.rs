@@ -141,7 +141,7 @@ structs! {
     }
     Block { arg then otherwise }
     Claude: EMPTY { hint names positions variables allowed_tools disallowed_tools inline_shell extra }
-    Contract: EMPTY { format schema max_lines extract reask allow_truncated strip_reasoning }
+    Contract: EMPTY { format schema max_lines extract mend reask allow_truncated strip_reasoning }
     Generation: EMPTY { temperature max_tokens top_p seed stop effort context_length cache extra }
     Input { mode allow_empty lossy }
     ModelSpec { id backend operation model fallback generation path }

@@ -2,15 +2,19 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::LazyLock;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::json::{array_index, minify, pointer_tokens};
+use crate::json::{Json, array_index, minify, pointer_tokens, read_strictly};
+pub use crate::mend::Mend;
+use crate::mend::{Goal, Mended, mend, without_repeats};
 use crate::reasoning;
 #[cfg(feature = "schema")]
 use crate::schema::Schema;
 use crate::spec::{Contract, Format};
+use crate::types::Model;
 
 /// How an answer broke its contract.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,6 +44,8 @@ pub enum ContractErrorKind {
     },
     /// It is not JSON, for this reason.
     NotJson(String),
+    /// It can be read as JSON in more than one way, for this reason.
+    Ambiguous(String),
     /// It does not meet the schema, in each of these ways.
     Schema(Vec<String>),
     /// It has nothing at this `extract` pointer.
@@ -67,6 +73,7 @@ impl fmt::Display for ContractErrorKind {
                 write!(f, "the answer has {lines} lines, and `max_lines` is {max}")
             }
             Self::NotJson(why) => write!(f, "the answer is not JSON: {why}"),
+            Self::Ambiguous(why) => write!(f, "the answer is ambiguous: {why}"),
             Self::Schema(violations) => {
                 f.write_str("the answer does not meet the schema:")?;
                 violations.iter().try_for_each(|violation| write!(f, "\n  {violation}"))
@@ -85,6 +92,8 @@ pub struct Checked {
     pub json: Option<Value>,
     /// The compact JSON at the `extract` pointer.
     pub extracted: Option<String>,
+    /// What was mended in a JSON answer.
+    pub mended: Vec<Mend>,
 }
 
 impl Contract {
@@ -92,6 +101,27 @@ impl Contract {
     pub fn check(
         &self,
         answer: &str,
+        validators: &Validators,
+    ) -> Result<Checked, ContractErrorKind> {
+        self.check_wrapped(answer, None, validators)
+    }
+
+    /// An example is shown to the model as it is written, so it must need no mending.
+    #[cfg(feature = "parse")]
+    pub(crate) fn check_example(
+        &self,
+        example: &str,
+        validators: &Validators,
+    ) -> Result<Checked, ContractErrorKind> {
+        Self { mend: false, ..self.clone() }.check(example, validators)
+    }
+
+    /// As [`Self::check`], where a sloppy answer may stand in an object under the key `wrapper`.
+    #[doc(hidden)]
+    pub fn check_wrapped(
+        &self,
+        answer: &str,
+        wrapper: Option<&str>,
         validators: &Validators,
     ) -> Result<Checked, ContractErrorKind> {
         if answer.trim_start().is_empty() {
@@ -102,7 +132,7 @@ impl Contract {
             return Err(ContractErrorKind::OnlyReasoning { truncated: false });
         };
         if self.format == Format::Json {
-            return self.check_json(unfence(text), validators);
+            return self.check_json(text, wrapper, validators);
         }
         if let Some(max) = self.max_lines {
             let lines = text.lines().filter(|line| !line.trim().is_empty()).count();
@@ -110,29 +140,44 @@ impl Contract {
                 return Err(ContractErrorKind::TooManyLines { lines, max });
             }
         }
-        Ok(Checked { text: text.to_owned(), json: None, extracted: None })
+        Ok(Checked { text: text.to_owned(), json: None, extracted: None, mended: Vec::new() })
     }
 
     fn check_json(
         &self,
-        text: &str,
+        answer: &str,
+        wrapper: Option<&str>,
         validators: &Validators,
     ) -> Result<Checked, ContractErrorKind> {
-        let json = serde_json::from_str(text)
-            .map_err(|why| ContractErrorKind::NotJson(why.to_string()))?;
-        if let Some(schema) = &self.schema {
-            let violations = validators.violations(schema, &json).unwrap_or_else(|why| vec![why]);
-            if !violations.is_empty() {
-                return Err(ContractErrorKind::Schema(violations));
-            }
-        }
-        let text = minify(text);
+        let Mended { text, value, mends } =
+            validators
+                .with_goal(self.schema.as_deref(), wrapper, |goal| self.read_json(answer, goal))?;
         let extract = |pointer: &str| match raw_at(&text, pointer) {
             Some(raw) => Ok(raw.to_owned()),
             None => Err(ContractErrorKind::NothingAt(pointer.to_owned())),
         };
         let extracted = self.extract.as_deref().map(extract).transpose()?;
-        Ok(Checked { text, json: Some(json), extracted })
+        Ok(Checked { text, json: Some(value), extracted, mended: mends })
+    }
+
+    /// Mending starts only once the answer has failed as it stands.
+    fn read_json(&self, answer: &str, mut goal: Goal<'_>) -> Result<Mended, ContractErrorKind> {
+        let json = unfence(answer);
+        let fault = match read_strictly(json) {
+            Ok((value, has_repeats)) => {
+                let unrepeated = has_repeats.then(|| without_repeats(json)).transpose()?;
+                let violations = (goal.violations)(&value);
+                if violations.is_empty() {
+                    let text = unrepeated.unwrap_or_else(|| minify(json));
+                    return Ok(Mended { text, value, mends: Vec::new() });
+                }
+                // A clean wrapper came off with the response.
+                goal.wrapper = goal.wrapper.filter(|_| has_repeats);
+                ContractErrorKind::Schema(violations)
+            }
+            Err(why) => ContractErrorKind::NotJson(why.to_string()),
+        };
+        if self.mend { mend(answer, &goal)?.ok_or(fault) } else { Err(fault) }
     }
 }
 
@@ -168,6 +213,28 @@ pub struct Validators {
     compiled: std::sync::Mutex<HashMap<String, std::sync::Arc<Schema>>>,
 }
 
+impl Validators {
+    /// Calls `read` with what an answer to `schema` must be.
+    fn with_goal(
+        &self,
+        schema: Option<&str>,
+        wrapper: Option<&str>,
+        read: impl FnOnce(Goal<'_>) -> Result<Mended, ContractErrorKind>,
+    ) -> Result<Mended, ContractErrorKind> {
+        static ANY: LazyLock<Model> = LazyLock::new(|| Model::of(&Json::Bool(true)));
+        match schema.map(|schema| self.compile(schema)) {
+            None => read(Goal { model: &ANY, violations: &|_| Vec::new(), wrapper }),
+            #[cfg(feature = "schema")]
+            Some(Ok(schema)) => read(Goal {
+                model: &schema.model,
+                violations: &|it| schema.violations(it),
+                wrapper,
+            }),
+            Some(Err(why)) => Err(ContractErrorKind::Schema(vec![why])),
+        }
+    }
+}
+
 #[cfg(feature = "schema")]
 impl Validators {
     /// The validator for `schema`, or why it cannot be used.
@@ -178,19 +245,11 @@ impl Validators {
         }
         Ok(compiled[schema].clone())
     }
-
-    fn violations(&self, schema: &str, json: &Value) -> Result<Vec<String>, String> {
-        Ok(self.compile(schema)?.violations(json))
-    }
 }
 
 #[cfg(not(feature = "schema"))]
 impl Validators {
     pub(crate) fn compile(&self, _schema: &str) -> Result<std::convert::Infallible, String> {
         Err("checking it needs the feature `schema` of `include-commands`".to_owned())
-    }
-
-    fn violations(&self, schema: &str, _json: &Value) -> Result<Vec<String>, String> {
-        match self.compile(schema)? {}
     }
 }

@@ -8,6 +8,8 @@ mod bind;
 mod bounded;
 mod field;
 mod media;
+#[cfg(feature = "json")]
+mod mend;
 mod prompt;
 mod render;
 mod seal;

@@ -323,7 +323,11 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         Err(match &answer.finish {
             Finish::Truncated if !contract.allow_truncated => ContractErrorKind::Truncated,
             Finish::Complete | Finish::Truncated => {
-                let checked = contract.check(&answer.text, &self.config.validators)?;
+                let checked = contract.check_wrapped(
+                    &answer.text,
+                    self.plan.wrapper(),
+                    &self.config.validators,
+                )?;
                 match self.options.fits.map(|fits| fits(&checked)) {
                     Some(Err(why)) => ContractErrorKind::Schema(vec![why]),
                     _ => return Ok(checked),

@@ -95,6 +95,11 @@ impl<'a> Plan<'a> {
         quirks
     }
 
+    /// The key of the object that the model is told to put around its answer.
+    pub(super) fn wrapper(&self) -> Option<&'static str> {
+        self.schema.as_ref().filter(|schema| schema.is_wrapped).map(|_| SentSchema::WRAPPER)
+    }
+
     fn schema_quirk(&self) -> Quirk {
         let mut hash = DefaultHasher::new();
         self.prompt.spec().settings.output.schema.as_deref().hash(&mut hash);

@@ -22,7 +22,11 @@ pub(super) struct Standing {
 pub(super) fn should_reask(fault: &Fault, standing: Standing) -> bool {
     let can_be_corrected = matches!(
         fault,
-        Fault::NotJson(_) | Fault::Schema(_) | Fault::TooManyLines { .. } | Fault::NothingAt(_)
+        Fault::NotJson(_)
+            | Fault::Ambiguous(_)
+            | Fault::Schema(_)
+            | Fault::TooManyLines { .. }
+            | Fault::NothingAt(_)
     );
     // A program that ran may have changed things.
     let allowed = standing.reask.unwrap_or(if standing.is_program { 0 } else { 1 });
@@ -53,6 +57,7 @@ mod tests {
     fn only_a_fault_that_the_model_can_correct_goes_back() {
         let cases = [
             (Fault::NotJson(String::new()), true),
+            (Fault::Ambiguous(String::new()), true),
             (Fault::Schema(Vec::new()), true),
             (Fault::TooManyLines { lines: 2, max: 1 }, true),
             (Fault::NothingAt(String::new()), true),

@@ -1,6 +1,6 @@
 //! An answer that met its contract.
 
-use include_commands_core::contract::{Checked, ContractErrorKind};
+use include_commands_core::contract::{Checked, ContractErrorKind, Mend};
 use serde::de::DeserializeOwned;
 
 use super::typing;
@@ -14,6 +14,8 @@ pub struct Reply<T> {
     pub output: T,
     /// The trimmed text, or the compact JSON with its key order and numbers as they came.
     pub text: String,
+    /// What was mended in a JSON answer, with each kind once. Empty if it came clean.
+    pub mended: Vec<Mend>,
     /// The model that answered. Empty if a backend of your own names none.
     pub model: String,
     /// The tokens of all tries, if the backend counted them.
@@ -36,7 +38,8 @@ impl Outcome {
         let (text, usage) = (self.checked.text, self.usage);
         match output {
             Ok(output) => {
-                Ok(Reply { output, text, model: self.model, usage, warnings: self.warnings })
+                let (mended, warnings) = (self.checked.mended, self.warnings);
+                Ok(Reply { output, text, mended, model: self.model, usage, warnings })
             }
             Err(why) => {
                 let kind = ContractErrorKind::Schema(vec![why]);

@@ -76,14 +76,17 @@ fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> R
     Ok(())
 }
 
-/// The model, the time and the tokens.
+/// The model, the time, the tokens and what was mended.
 pub(super) fn summary(outcome: &Outcome, started: Instant) -> String {
     let tokens = outcome.usage.map(|usage| format!(", {usage}"));
+    let mends: Vec<_> = outcome.checked.mended.iter().map(ToString::to_string).collect();
+    let mended = (!mends.is_empty()).then(|| format!("; mended: {}", mends.join("; ")));
     format!(
-        "{} answered in {:.2} s{}",
+        "{} answered in {:.2} s{}{}",
         outcome.model,
         started.elapsed().as_secs_f64(),
-        tokens.unwrap_or_default()
+        tokens.unwrap_or_default(),
+        mended.unwrap_or_default()
     )
 }
 

@@ -214,13 +214,18 @@ fn opens_stream(start: &[u8]) -> Option<bool> {
 }
 
 /// `text` without the object that stood in for a root that is none. Reasoning and a code fence stay
-/// as they are. A server that ignores schemas gives the answer alone.
+/// as they are. A server that ignores schemas gives the answer alone. A sloppy wrapper is left
+/// for mending.
 fn unwrapped(text: &str) -> Option<String> {
     let unopened = reasoning::after_unopened(text).map(|(_, rest)| rest);
     [Some(text), reasoning::after_block(text), unopened].into_iter().flatten().find_map(|rest| {
         let (start, end) = (rest.find(['{', '[', '"'])?, rest.rfind('}')? + 1);
         let wrapper: HashMap<&str, &RawValue> = serde_json::from_str(rest.get(start..end)?).ok()?;
         let inner = wrapper.get(SentSchema::WRAPPER).filter(|_| wrapper.len() == 1)?;
+        // The map has kept only the last of a repeated key, which the contract must get to see.
+        if rest[start..].split_once(':')?.1.trim_start().as_ptr() != inner.get().as_ptr() {
+            return None;
+        }
         let before = &text[..text.len() - rest.len() + start];
         Some([before, inner.get(), &rest[end..]].concat())
     })

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use include_commands_core::contract::Validators;
 use include_commands_core::read::{Options, Reach, Reader};
@@ -128,7 +129,38 @@ pub fn answer(answer: &str, pointer: &str) {
     let json = Contract { format: Format::Json, ..Contract::EMPTY };
     if let Ok(checked) = json.check(answer, &validators) {
         let fenced = format!("```json\n{}\n```", checked.text);
-        assert_eq!(json.check(&fenced, &validators).as_ref(), Ok(&checked));
+        let again = json.check(&fenced, &validators).unwrap();
+        assert_eq!((again.text, again.json), (checked.text, checked.json));
         let _ = Contract { extract: Some(pointer.into()), ..json }.check(answer, &validators);
+    }
+}
+
+/// A recursive union with every kind of type in it.
+const TREE: &str = r##"{"anyOf": [
+    {"type": "object", "required": ["a"], "additionalProperties": false, "properties": {
+        "a": {"$ref": "#"}, "é": {"enum": ["None", "b"]}, "n": {"type": "integer"}, "s": {"type": "string"}}},
+    {"type": "object", "required": ["b"], "additionalProperties": {"$ref": "#"}},
+    {"type": "array", "items": {"$ref": "#"}},
+    {"type": ["number", "boolean", "null"]},
+    {"const": "a"}]}"##;
+
+/// Mending leaves a valid answer alone, gives JSON that needs no mending, and takes no cut-off one.
+pub fn mend(answer: &str) {
+    static VALIDATORS: LazyLock<Validators> = LazyLock::new(Validators::default);
+    for schema in [None, Some(TREE.into())] {
+        let mending = Contract { format: Format::Json, schema, ..Contract::EMPTY };
+        let strict = Contract { mend: false, ..mending.clone() };
+        let mended = mending.check(answer, &VALIDATORS);
+        if let Ok(clean) = strict.check(answer, &VALIDATORS) {
+            assert_eq!(mended.as_ref(), Ok(&clean));
+        }
+        let Ok(mended) = mended else { continue };
+        let again = strict.check(&mended.text, &VALIDATORS).unwrap();
+        assert_eq!((&again.text, &again.json), (&mended.text, &mended.json));
+        if mended.text.starts_with(['{', '[']) {
+            let fenced = format!("Here:\n```json\n{}\n```\nBye", mended.text);
+            assert_eq!(mending.check(&fenced, &VALIDATORS).unwrap().json, mended.json);
+            assert!(mending.check(&mended.text[..mended.text.len() - 1], &VALIDATORS).is_err());
+        }
     }
 }

@@ -8,6 +8,7 @@ mod parse;
 mod pointer;
 mod print;
 mod schema;
+mod strict;
 
 use serde_json::Number;
 
@@ -16,6 +17,7 @@ pub(crate) use parse::OVER_BUDGET;
 pub use pointer::{array_index, escape_token, pointer_tokens, unescape_reference};
 pub use print::minify;
 pub use schema::FORMATS;
+pub(crate) use strict::read_strictly;
 
 /// A JSON value. It displays as compact JSON.
 #[derive(Debug, Clone, PartialEq)]

@@ -11,6 +11,8 @@ pub struct Contract {
     pub max_lines: Option<usize>,
     /// A JSON pointer to the part that the command line prints.
     pub extract: Option<Text>,
+    /// Whether a sloppy JSON answer is mended, where only one reading of it is possible.
+    pub mend: bool,
     /// How often an answer that breaks this contract goes back to the model. If it is not set, that
     /// is once, or never for a program.
     pub reask: Option<u32>,
@@ -28,6 +30,7 @@ impl Contract {
         schema: None,
         max_lines: None,
         extract: None,
+        mend: true,
         reask: None,
         allow_truncated: false,
         strip_reasoning: true,

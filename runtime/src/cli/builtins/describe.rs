@@ -4,7 +4,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use include_commands_core::json::Json;
 use include_commands_core::read::did_you_mean;
 use include_commands_core::spec::{
-    self, ArgKind, Generation, Keyword, Role, Source, Spec, ToolRule,
+    self, ArgKind, Format, Generation, Keyword, Role, Source, Spec, ToolRule,
 };
 
 use super::leaf;
@@ -80,6 +80,7 @@ fn facts(spec: &Spec, routing: &Routing) -> Json {
         ("format", contract.format.word().into()),
         ("max_lines", contract.max_lines.map(|it| it as u64).into()),
         ("extract", contract.extract.as_ref().into()),
+        ("mend", (contract.mend && contract.format == Format::Json).into()),
         ("reask", contract.reask.map(u64::from).into()),
         ("allow_truncated", contract.allow_truncated.into()),
         ("strip_reasoning", contract.strip_reasoning.into()),

@@ -184,7 +184,7 @@ fn lead(
             report.error(text.span.clone(), format!("`{}` is blank", role.word()));
         } else if let (Role::Assistant, true, Ok(contract)) = (role, is_fixed, output)
             && let Err(why) =
-                contract.check(&fill_template(&template, &[], &[]), &reader.validators)
+                contract.check_example(&fill_template(&template, &[], &[]), &reader.validators)
         {
             report
                 .error(text.span.clone(), "this example breaks the output contract")

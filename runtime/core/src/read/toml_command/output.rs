@@ -25,6 +25,8 @@ table! {
         max_lines: Positive,
         /// A JSON pointer to the part that the command line prints.
         extract: String,
+        /// Whether a sloppy JSON answer is mended; true by default.
+        mend: bool,
         /// How often a wrong answer goes back to the model; 1 by default, and 0 for a program.
         reask: Bounded<0, 10>,
         /// Whether an answer that the token limit cut off will do.
@@ -72,6 +74,7 @@ pub(super) fn read(
         ("schema", table.schema.as_ref().map(|it| &it.key), Format::Json),
         ("fields", table.fields.as_ref().map(|it| &it.key), Format::Json),
         ("extract", table.extract.as_ref().map(|it| &it.key), Format::Json),
+        ("mend", table.mend.as_ref().map(|it| &it.key), Format::Json),
         ("max_lines", table.max_lines.as_ref().map(|it| &it.key), Format::Text),
     ];
     for (key, span, needed) in needs {
@@ -90,6 +93,7 @@ pub(super) fn read(
         max_lines: value_of(&table.max_lines)
             .map(|it| usize::try_from(it.get()).unwrap_or(usize::MAX)),
         extract: table.extract.as_ref().map(At::text),
+        mend: value_of(&table.mend).unwrap_or(Contract::EMPTY.mend),
         reask: value_of(&table.reask).map(|it| it.get() as u32),
         allow_truncated: value_of(&table.allow_truncated)
             .unwrap_or(Contract::EMPTY.allow_truncated),

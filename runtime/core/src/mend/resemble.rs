@@ -1,0 +1,45 @@
+//! Tells a failed try at the answer from JSON that is about something else.
+
+use super::fit::Fitter;
+use super::tree::{Kind, Node};
+use crate::types::Type;
+
+/// Whether `node` has the kind of the whole answer and, where that has named keys, one of them.
+/// A list is judged by its first item.
+pub(super) fn resembles_answer<'t>(fitter: &mut Fitter<'t>, mut node: &'t Node<'t>) -> bool {
+    let model = fitter.model;
+    let mut types = vec![model.root];
+    loop {
+        let mut item_types = Vec::new();
+        for id in types {
+            for variant in fitter.variants(&model[id]).iter() {
+                let resembles = match (variant, &node.kind) {
+                    (Type::Any, _) => true,
+                    (Type::Record(record), Kind::Object(entries)) => {
+                        entries.iter().any(|(key, _)| {
+                            record.property(key).is_some()
+                                || fitter.respelled(variant, key).is_some()
+                        })
+                    }
+                    (Type::List(item), Kind::Array(items)) => {
+                        item_types.push(*item);
+                        items.is_empty()
+                    }
+                    (Type::Map(_) | Type::FreeForm, kind) => matches!(kind, Kind::Object(_)),
+                    (Type::Tuple(_), kind) => matches!(kind, Kind::Array(_)),
+                    (Type::Record(_) | Type::List(_) | Type::Null, _) => false,
+                    (_, kind) => !kind.is_container(),
+                };
+                if resembles {
+                    return true;
+                }
+            }
+        }
+        item_types.sort_unstable();
+        item_types.dedup();
+        match &node.kind {
+            Kind::Array(items) if !item_types.is_empty() => (node, types) = (&items[0], item_types),
+            _ => return false,
+        }
+    }
+}

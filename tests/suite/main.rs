@@ -18,6 +18,7 @@ mod extensions;
 mod faults;
 mod frontmatter;
 mod gateways;
+mod history;
 mod invocation;
 mod limits;
 mod mcp;

@@ -7,6 +7,7 @@
 mod bind;
 mod bounded;
 mod field;
+mod history;
 mod media;
 #[cfg(feature = "json")]
 mod mend;
@@ -14,6 +15,7 @@ mod prompt;
 mod render;
 mod seal;
 mod shared;
+mod turn;
 #[cfg(feature = "schema")]
 mod validator;
 mod value;
@@ -37,10 +39,12 @@ pub mod types;
 pub use bind::{ArgError, Call};
 pub use bounded::{Bounded, InvalidValue};
 pub use field::{Field, Fields};
+pub use history::fixed_lead;
 pub use media::{Document, Image};
 pub use prompt::{EnvError, Message, Prompt, Rendered, Upload};
 pub use render::fill_template;
 pub use seal::{IsCommand, IsKeyword, Seal};
 pub use shared::{List, Shared, Text};
+pub use turn::Turn;
 pub use value::{Items, Value, ValueRef};
 pub use words::{Place, Split, Words, split_invocation};

@@ -8,31 +8,33 @@ use std::sync::Arc;
 
 use crate::render::{Scope, is_blank};
 use crate::spec::{Piece, Role, Spec};
-use crate::{Shared, Text};
+use crate::{Shared, Text, Turn};
 
 /// A rendered command whose answer is a `T`. It displays as its last user message.
 ///
 /// All but the answer's type is in [`Rendered`], whose methods it has.
 pub struct Prompt<T = String> {
-    rendered: Rendered,
+    pub(crate) rendered: Rendered,
     output: PhantomData<fn() -> T>,
 }
 
 /// The messages of a [`Prompt`], and the command that they came from.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rendered {
-    spec: Shared<Spec>,
-    lead: Box<[Filled]>,
-    text: String,
-    upload: Option<Arc<Upload>>,
-    blank_input: bool,
+    pub(crate) spec: Shared<Spec>,
+    pub(crate) lead: Box<[Filled]>,
+    pub(crate) text: String,
+    pub(crate) upload: Option<Arc<Upload>>,
+    pub(crate) blank_input: bool,
 }
 
 /// A message before the body, which is not copied if it has no hole.
 #[derive(Debug, Clone, PartialEq)]
-enum Filled {
+pub(crate) enum Filled {
     Fixed(Text),
     Made(String),
+    /// Of the history, which follows the messages of the command's file.
+    Earlier(Turn),
 }
 
 /// One message of a prompt.
@@ -92,8 +94,8 @@ impl Rendered {
         &self.text
     }
 
-    /// The system message, the examples, and then the last user message. A system message that came
-    /// out blank is left out, and so is an example with a blank side.
+    /// The system message, the examples, the history, and then the last user message. A blank system
+    /// message or earlier turn is left out, and so is an example with a blank side.
     pub fn messages(&self) -> Vec<Message<'_>> {
         let turns = self.spec.settings.lead.iter().zip(&self.lead);
         let lead = turns.map(|(turn, filled)| Message {
@@ -101,6 +103,7 @@ impl Rendered {
             content: match filled {
                 Filled::Fixed(text) => text,
                 Filled::Made(text) => text,
+                Filled::Earlier(turn) => turn.text(),
             },
         });
         let mut lead = lead.peekable();
@@ -112,6 +115,8 @@ impl Rendered {
                 messages.extend(answer);
             }
         }
+        let history = self.history().filter(|turn| !is_blank(turn.text()));
+        messages.extend(history.map(|turn| Message { role: turn.role(), content: turn.text() }));
         messages.push(Message { role: Role::User, content: &self.text });
         messages
     }

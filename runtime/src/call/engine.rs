@@ -80,6 +80,10 @@ pub(crate) fn check_input(prompt: &Rendered) -> Result<(), Error> {
         return Err(Error::Input("the input is blank, so nothing was sent".to_owned()));
     }
     let spec = prompt.spec();
+    if spec.input.is_binary() && prompt.history().next().is_some() {
+        let name = spec.slash_name();
+        return Err(Error::Config(format!("`{name}` transcribes, so it takes no earlier turns")));
+    }
     let may_be_blank = spec.input.is_binary() || (spec.input.allow_empty && spec.claude.is_none());
     if !may_be_blank && prompt.text().trim_start().is_empty() {
         return Err(Error::Input("the prompt is blank, so nothing was sent".to_owned()));

@@ -24,6 +24,13 @@ pub struct Reply<T> {
     pub warnings: Vec<String>,
 }
 
+/// Its [`text`](Reply::text), which is what a follow-up shows the model.
+impl<T> AsRef<str> for Reply<T> {
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
+}
+
 /// A reply that has no type yet.
 pub(crate) struct Outcome {
     pub checked: Checked,

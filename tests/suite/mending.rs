@@ -149,6 +149,7 @@ fn a_value_is_never_guessed() {
         (r#"Like {"kind":"bug"}, so: {"kind":"other"}"#, "a similar one does not"),
         (r#"Like {"kind":"bug"}, so: {"kind":"a"#, "cut off"),
         (r#"Like {"kind":"bug"}, so: {"kind" = "ab"}"#, "expected `:`"),
+        (r#"Like {"kind":"bug"}, so: {kind = ab}"#, "expected `:`"),
         (r#"{"a" {"kind":"bug"}}"#, "expected `:`"),
         (r#"{"a": [{"kind":"bug"}"#, "cut off"),
         (r#""a": {"kind":"bug"}"#, "a bracket is missing"),

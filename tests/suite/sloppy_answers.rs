@@ -214,6 +214,10 @@ fn time_is_linear_whatever_the_answer_holds() {
             assert!(is_linear, "{start}{piece}…");
         }
     }
-    let nested = format!("[{deep}]");
-    assert!(contract(&union).check(&nested, &VALIDATORS).unwrap().text.contains(":1}"));
+    let nested = |depth: usize| {
+        let answer = format!("{}'1'{}", "{a:".repeat(depth), "}".repeat(depth));
+        contract(&union).check(&answer, &VALIDATORS)
+    };
+    assert!(nested(127).unwrap().text.contains(":1}"));
+    assert!(nested(100_000).unwrap_err().to_string().contains("too deeply"));
 }

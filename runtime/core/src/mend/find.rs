@@ -20,7 +20,7 @@ pub(super) struct Candidate<'a> {
 
 /// Every outermost value. One that is cut off or broken could be the real answer, so it refuses all.
 pub(super) fn candidates(text: &str) -> Result<Vec<Candidate<'_>>, Refusal> {
-    let (body, mut at) = (without_fences(text, 0), 0);
+    let (body, mut at) = (within_fence(text, 0), 0);
     if quotes(&text[body.clone()]).is_some_and(|it| it.open != '`') {
         // Brackets within an opening string are its text.
         let mut parser = Parser::new(text, body.start);
@@ -79,7 +79,7 @@ fn candidate<'a>(node: Node<'a>, mut parser: Parser<'a>, could_be_prose: bool) -
 }
 
 /// The range of `text` from `start` on that is within a fence, closed or not, or all if none opens.
-fn without_fences(text: &str, start: usize) -> std::ops::Range<usize> {
+fn within_fence(text: &str, start: usize) -> std::ops::Range<usize> {
     let rest = &text[start..];
     let inside = match rest.split_once('\n') {
         Some((_, inside)) if rest.starts_with("```") => inside.trim_start(),
@@ -92,7 +92,7 @@ fn without_fences(text: &str, start: usize) -> std::ops::Range<usize> {
 /// A value with no brackets is all of the answer or of its only code block. Within a sentence it
 /// would be a guess: "not true".
 fn scalar(text: &str) -> Option<Candidate<'_>> {
-    let body = without_fences(text, text.find("```").unwrap_or(0));
+    let body = within_fence(text, text.find("```").unwrap_or(0));
     if body.is_empty() || text[body.end..].matches("```").count() > 1 {
         return None;
     }
@@ -119,7 +119,7 @@ fn end_of_aside(text: &str, start: usize) -> Option<usize> {
             b'}' | b']' if open == 1 => return Some(at + 1),
             b'}' | b']' => open -= 1,
             b'"' | b'\n' => return None,
-            b':' if in_braces => return None,
+            b':' | b'=' if in_braces => return None,
             b',' if !in_braces => return None,
             _ => {}
         }

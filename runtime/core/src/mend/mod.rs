@@ -33,7 +33,7 @@ use fit::Fitter;
 use log::Log;
 use parse::{Parser, Place};
 use print::print;
-use refusal::Cause;
+use refusal::{Cause, Failure};
 use resemble::resembles_answer;
 use tree::{Kind, Node};
 
@@ -72,7 +72,7 @@ pub(crate) fn mend(answer: &str, goal: &Goal<'_>) -> Result<Option<Mended>, Cont
                 .iter()
                 .any(|it| matches!(it, Type::Text | Type::Any));
         let could_be_prose = *could_be_prose && !is_choice;
-        match validated(answer, node, &fit.change, log.clone(), goal) {
+        match validated(node, &fit.change, log.clone(), goal) {
             Ok(mended) => {
                 if valid.as_ref().is_some_and(|first| first.text != mended.text) {
                     return Err(ambiguous("two different values fit, with the second", node));
@@ -91,8 +91,8 @@ pub(crate) fn mend(answer: &str, goal: &Goal<'_>) -> Result<Option<Mended>, Cont
         (Some(_), Some((node, _))) => {
             Err(ambiguous("one value fits, and a similar one does not,", node))
         }
-        (None, Some((_, error))) => Err(error),
-        (None, None) => other_failure.map_or(Ok(None), Err),
+        (None, Some((_, error))) => Err(error.in_answer(answer)),
+        (None, None) => other_failure.map_or(Ok(None), |error| Err(error.in_answer(answer))),
     }
 }
 
@@ -113,22 +113,20 @@ fn unwrapped<'a>(
 
 /// The value is read back from the printed text, so that the two cannot differ.
 fn validated(
-    answer: &str,
     node: &Node<'_>,
     change: &Change<'_>,
     mut log: Log,
     goal: &Goal<'_>,
-) -> Result<Mended, ContractErrorKind> {
-    let text = print(node, change, &mut log).map_err(|it| it.in_answer(answer))?;
-    let (value, has_repeats) =
-        read_strictly(&text).map_err(|why| ContractErrorKind::NotJson(why.to_string()))?;
+) -> Result<Mended, Failure> {
+    let text = print(node, change, &mut log).map_err(Failure::Refused)?;
+    let (value, has_repeats) = read_strictly(&text).map_err(Failure::Unreadable)?;
     if has_repeats {
         let cause = Cause::Ambiguous("a key is repeated in another spelling, within the value");
-        return Err(cause.at(node.at).in_answer(answer));
+        return Err(Failure::Refused(cause.at(node.at)));
     }
     let violations = (goal.violations)(&value);
     if !violations.is_empty() {
-        return Err(ContractErrorKind::Schema(violations));
+        return Err(Failure::Invalid(violations));
     }
     Ok(Mended { text, value, mends: log.mends })
 }

@@ -41,3 +41,20 @@ impl Refusal {
         }
     }
 }
+
+/// Why one value is not the answer. Finding a line takes time, so only one becomes a message.
+pub(super) enum Failure {
+    Refused(Refusal),
+    Unreadable(serde_json::Error),
+    Invalid(Vec<String>),
+}
+
+impl Failure {
+    pub fn in_answer(self, answer: &str) -> ContractErrorKind {
+        match self {
+            Self::Refused(refusal) => refusal.in_answer(answer),
+            Self::Unreadable(why) => ContractErrorKind::NotJson(why.to_string()),
+            Self::Invalid(violations) => ContractErrorKind::Schema(violations),
+        }
+    }
+}

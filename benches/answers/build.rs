@@ -1,0 +1,3 @@
+fn main() {
+    include_commands_build::watch("commands");
+}

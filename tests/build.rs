@@ -3,4 +3,5 @@
 fn main() {
     include_commands_build::Builder::new("fixture/commands").allow(["shadowed-name"]).generate();
     include_commands_build::Builder::new("libraries/commands").generate();
+    include_commands_build::Builder::new("records/commands").generate();
 }

@@ -43,9 +43,16 @@ macro_rules! __require_schema {
 macro_rules! __require_schema {
     ($command:literal) => {
         ::core::compile_error!(::core::concat!(
-            "the `[output] schema` of the command `",
+            "the types of the command `",
             $command,
-            "` needs the feature `schema` of `include-commands`"
+            "` need the feature `schema` of `include-commands`"
         ));
     };
+}
+
+// Without a command line or a catalog, no record is read from JSON.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __require_nothing {
+    ($command:literal) => {};
 }

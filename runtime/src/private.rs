@@ -17,14 +17,19 @@ pub use include_commands_core::Shared::Static;
 pub use include_commands_core::spec::*;
 pub use include_commands_core::typed::*;
 pub use include_commands_core::{
-    Bounded, EnvError, Field, Fields, InvalidValue, IsCommand, Place, Prompt, Seal, Upload, Value,
-    ValueRef,
+    Bounded, Entries, EnvError, Field, Fields, InvalidValue, IsCommand, Place, Prompt, Seal,
+    Upload, Value, ValueRef,
 };
 pub use include_commands_macros::{include_commands, include_generated};
 #[cfg(feature = "schema")]
 pub use {
+    include_commands_core::json::deserialize,
     include_commands_core::schema::{LazySchema, from_json, no_variant},
     serde,
 };
 
+#[cfg(not(any(feature = "cli", feature = "catalog")))]
+pub use crate::__require_nothing as require_schema_to_parse;
+#[cfg(any(feature = "cli", feature = "catalog"))]
+pub use crate::__require_schema as require_schema_to_parse;
 pub use crate::{__require_schema as require_schema, Json};

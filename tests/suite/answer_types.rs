@@ -162,6 +162,7 @@ fn a_schema_that_checks_nothing_is_an_error() {
     }
     for schema in [
         json!({ "type": "string", "format": "uuid4", "x-minimun": 1, "markdownDescription": "a" }),
+        json!({ "$ref": "#/$defs/group/a", "$defs": { "group": { "a": object } } }),
         json!({ "properties": { "requried": {}, "schema": object }, "examples": [{ "tpye": 1 }] }),
     ] {
         assert_eq!(folder.write("schemas/s.json", schema.to_string()).messages(), [""; 0]);

@@ -171,9 +171,7 @@ fn a_file_that_needs_a_missing_feature_names_it() {
     scratch.cargo("build").fails(101, "`[output] schema` needs the feature `schema`");
     // Now the host has the feature, and the target still has not.
     scratch.edit("Cargo.toml", "build-support'", "build-support', features = ['schema']");
-    scratch
-        .cargo("build")
-        .fails(101, "the `[output] schema` of the command `a` needs the feature `schema`");
+    scratch.cargo("build").fails(101, "the types of the command `a` need the feature `schema`");
 }
 
 fn linked_crates(args: &str) -> Vec<String> {

@@ -31,6 +31,7 @@ mod positions;
 mod programs;
 mod properties;
 mod real_servers;
+mod records;
 mod release;
 mod released;
 mod requests;

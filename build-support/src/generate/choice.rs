@@ -6,7 +6,7 @@ use include_commands_core::read::names::{Namespace, variant_name};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::syntax::ident;
+use super::syntax::{field_impl, ident};
 
 pub struct Choice<'a> {
     pub name: Ident,
@@ -35,6 +35,15 @@ impl<'a> Choice<'a> {
         let variant =
             self.values.iter().position(|it| *it == value).map(|index| &self.variants[index]);
         quote!(#name::#variant)
+    }
+
+    /// What lets the enum stand in a prompt.
+    pub fn as_field(&self) -> TokenStream {
+        field_impl(
+            &self.name,
+            &quote!(__ic::ValueRef::Text(self.as_str())),
+            &quote!(__ic::choice(__value)),
+        )
     }
 
     /// The enum, with `attributes` on it and what `variant_attributes` gives for the place of each variant.

@@ -13,7 +13,7 @@ pub fn items(mut site: Site<'_, '_>) -> TokenStream {
     let (command, pool) = (site.command, site.pool);
     let spec = command.spec;
     let name = ident(&command.name);
-    let fields = fields::of(command, site.module, &mut site.items);
+    let fields = fields::of(&mut site);
     let output = site.answer_type();
     let helpers = site.items;
 

@@ -4,8 +4,8 @@ use std::any::Any;
 
 use include_commands_core::spec::{
     Arg, ArgKind, BackendKind, BackendSpec, Block, Claude, Contract, Format, Generation, Input,
-    InputMode, ModelSpec, Operation, Piece, Protocol, Role, Settings, Source, Spec, ToolRule, Turn,
-    Variable,
+    InputMode, ModelSpec, Operation, Path, Piece, Protocol, Role, Root, Settings, Source, Spec,
+    ToolRule, Turn, Variable,
 };
 use include_commands_core::{List, Seal, Shared, Text, Value};
 use proc_macro2::{Literal, TokenStream};
@@ -139,13 +139,14 @@ structs! {
         id kind base_url api_key_env api_key_command headers env structured_output max_tokens_field
         operations command retries connect_secs request_secs path untrusted
     }
-    Block { arg then otherwise }
+    Block { subject equals then otherwise }
     Claude: EMPTY { hint names positions variables allowed_tools disallowed_tools inline_shell extra }
     Contract: EMPTY { format schema max_lines extract mend reask allow_truncated strip_reasoning }
     Generation: EMPTY { temperature max_tokens top_p seed stop effort context_length cache extra }
     Input { mode allow_empty lossy }
     ModelSpec { id backend operation model fallback generation path }
     Operation { name method path protocol }
+    Path { root keys }
     Settings: EMPTY { lead system env model generation output partials schemas }
     Source { id path }
     Spec { name description args input body settings claude seal }
@@ -173,10 +174,11 @@ macro_rules! enums {
 }
 
 enums! {
-    ArgKind { String Enum(values) Integer{min, max} File Boolean }
+    ArgKind { String Enum(values) Integer{min, max} Number{min, max} Record{schema, is_shared} File Boolean }
     Piece {
-        Text(text) Input Arg(index) Env(index) If(block) Each(block) This
+        Text(text) Input Arg(index) Env(index) If(block) Each(block) Value(path)
         Arguments Word(position, written) Variable(variable, written) Unclaimed(first) Piped
     }
-    Value { Absent Text(text) Integer(number) Switch(on) List(items) }
+    Root { Arg(index) Input This Index Number First Last }
+    Value { Absent Text(text) Integer(number) Number(number) Switch(on) List(items) }
 }

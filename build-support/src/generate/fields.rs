@@ -7,8 +7,8 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::choice::Choice;
-use super::modules::{CommandPath, Module};
 use super::syntax::{doc, ident};
+use super::types::Site;
 
 pub struct StructField {
     pub name: Ident,
@@ -31,18 +31,14 @@ pub fn field_names(spec: &Spec) -> Vec<Ident> {
     written.into_iter().map(|name| ident(&taken.claim(field_name(name)))).collect()
 }
 
-/// The fields. The enums that they need are added to `helpers`.
-pub fn of(
-    command: &CommandPath<'_>,
-    module: &mut Module,
-    helpers: &mut TokenStream,
-) -> Vec<StructField> {
-    let names = field_names(command.spec).into_iter();
-    if let Some(claude) = &command.spec.claude {
+/// The fields. The types that they need are declared at `site`.
+pub fn of(site: &mut Site<'_, '_>) -> Vec<StructField> {
+    let spec = site.command.spec;
+    let names = field_names(spec).into_iter();
+    if let Some(claude) = &spec.claude {
         return claude_fields(claude, names);
     }
-    let args = command.spec.args.iter().zip(names);
-    args.map(|(arg, name)| arg_field(arg, name, command, module, helpers)).collect()
+    spec.args.iter().zip(names).map(|(arg, name)| arg_field(arg, name, site)).collect()
 }
 
 fn claude_fields(claude: &Claude, names: impl Iterator<Item = Ident>) -> Vec<StructField> {
@@ -63,13 +59,7 @@ fn claude_fields(claude: &Claude, names: impl Iterator<Item = Ident>) -> Vec<Str
     words.chain(variables).zip(names).map(field).collect()
 }
 
-fn arg_field(
-    arg: &Arg,
-    name: Ident,
-    command: &CommandPath<'_>,
-    module: &mut Module,
-    helpers: &mut TokenStream,
-) -> StructField {
+fn arg_field(arg: &Arg, name: Ident, site: &mut Site<'_, '_>) -> StructField {
     let doc = doc(&arg.description, || format!("The argument {}.", arg.name));
     let mut choice = None;
     let one = match &arg.kind {
@@ -80,12 +70,14 @@ fn arg_field(
             let (min, max) = (constant(*min), constant(*max));
             quote!(__ic::Bounded<#min, #max>)
         }
+        ArgKind::Number { .. } => quote!(f64),
+        ArgKind::Record { schema, is_shared } => site.record_type(arg, schema, *is_shared),
         ArgKind::Enum(values) => {
-            let name = module.helper(format!("{}{}", command.name, type_name(&arg.name)));
+            let name = site.module.helper(format!("{}{}", site.command.name, type_name(&arg.name)));
             let choice =
                 choice.insert(Choice::new(name.clone(), values.iter().map(|it| &**it).collect()));
             let value_doc = |at: usize| super::syntax::doc("", || format!("\"{}\"", values[at]));
-            helpers.extend([choice.items(&doc, value_doc), choice_as_field(&name)]);
+            site.items.extend([choice.items(&doc, value_doc), choice.as_field()]);
             quote!(#name)
         }
         other => unreachable!("{other:?} has no Rust type"),
@@ -98,20 +90,6 @@ fn arg_field(
     let initial = (!arg.required).then(|| literal(&arg.default, arg, choice.as_ref()));
     let is_text = matches!(arg.kind, ArgKind::String | ArgKind::File) && !arg.multiple;
     StructField { name, doc, r#type, initial, is_text }
-}
-
-fn choice_as_field(name: &Ident) -> TokenStream {
-    quote! {
-        impl __ic::Field for #name {
-            fn value(&self) -> __ic::ValueRef<'_> {
-                __ic::ValueRef::Text(self.as_str())
-            }
-
-            fn from_value(value: &__ic::Value) -> __ic::Option<Self> {
-                __ic::choice(value)
-            }
-        }
-    }
 }
 
 /// `number` as a generic argument.
@@ -128,6 +106,7 @@ fn literal(value: &Value, arg: &Arg, choice: Option<&Choice<'_>>) -> TokenStream
         (Value::Absent, _) if arg.multiple => quote!(__ic::Vec::new()),
         (Value::Absent, _) if arg.kind == ArgKind::Boolean => quote!(false),
         (Value::Absent, _) => quote!(__ic::None),
+        (Value::Number(number), _) => Literal::f64_unsuffixed(*number).into_token_stream(),
         (Value::Switch(on), _) => quote!(#on),
         (Value::Text(text), Some(choice)) => choice.variant(text),
         (Value::Text(text), None) if text.is_empty() => quote!(__ic::String::new()),

@@ -24,7 +24,7 @@ pub fn items(folder: &Folder) -> TokenStream {
     let good = folder.set.commands.iter().map(|spec| &**spec);
     let (mut modules, commands) = Modules::plan(good.chain(&folder.broken));
     let pool = Pool::new(commands.iter().map(|command| command.spec));
-    let mut registry = Registry::new(&folder.schemas);
+    let mut registry = Registry::new(folder);
     for (index, command) in commands.iter().enumerate() {
         let module = modules.get(command);
         let items = command::items(Site {

@@ -38,3 +38,14 @@ pub fn doc(text: &str, fallback: impl FnOnce() -> String) -> TokenStream {
     }
     quote!(#[doc = #line])
 }
+
+/// `impl Field`, from the bodies of its two functions. The second reads `__value`.
+pub fn field_impl(name: &Ident, value: &TokenStream, from_value: &TokenStream) -> TokenStream {
+    quote! {
+        impl __ic::Field for #name {
+            fn value(&self) -> __ic::ValueRef<'_> { #value }
+
+            fn from_value(__value: &__ic::Value) -> __ic::Option<Self> { #from_value }
+        }
+    }
+}

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use crate::bounded::parse_integer;
+use crate::bounded::{parse_integer, parse_number};
+#[cfg(feature = "schema")]
+use crate::record::parse as parse_records;
 use crate::render::Scope;
 use crate::spec::{Arg, ArgKind, Spec};
 use crate::{Field, Fields, InvalidValue, List, Place, Rendered, Shared, Upload, Value, Words};
@@ -39,6 +41,8 @@ impl ArgKind {
                 None => Err(InvalidValue::not_among(values.iter().map(|value| &**value))),
             },
             Self::Integer { min, max } => parse_integer(text, *min, *max).map(Value::Integer),
+            Self::Number { min, max } => parse_number(text, *min, *max).map(Value::Number),
+            Self::Record { schema, .. } => Ok(parse_records(schema, text, false)?.remove(0)),
             Self::Boolean => {
                 let parsed = text.parse().map(Value::Switch);
                 parsed.map_err(|_| InvalidValue::expected("`true` or `false`"))
@@ -47,14 +51,29 @@ impl ArgKind {
     }
 }
 
+#[cfg(not(feature = "schema"))]
+fn parse_records(_: &str, _: &str, _: bool) -> Result<Vec<Value>, InvalidValue> {
+    let why = "reading a record needs the feature `schema` of `include-commands`";
+    Err(InvalidValue::because(why.to_owned()))
+}
+
 impl Arg {
-    /// The value for the texts that a call gives: none, one, or several for a list.
+    /// The value for the texts that a call gives: none, one, or several for a list. The text of
+    /// a list of records can also be an array.
     pub fn parse<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> Result<Value, ArgError> {
         let invalid = |why| ArgError::Invalid(self.name.to_string(), why);
-        let values = texts.into_iter().map(|text| self.kind.parse(text).map_err(invalid));
-        let mut values = values.collect::<Result<Vec<_>, _>>()?;
+        let (mut values, mut is_given) = (Vec::new(), false);
+        for text in texts {
+            is_given = true;
+            match &self.kind {
+                ArgKind::Record { schema, .. } if self.multiple => {
+                    values.extend(parse_records(schema, text, true).map_err(invalid)?);
+                }
+                kind => values.push(kind.parse(text).map_err(invalid)?),
+            }
+        }
         match values.len() {
-            0 => Ok(Value::Absent),
+            _ if !is_given => Ok(Value::Absent),
             _ if self.multiple => Ok(Value::List(values.into())),
             1 => Ok(values.remove(0)),
             _ => Err(invalid(InvalidValue::expected("one value"))),

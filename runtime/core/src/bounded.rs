@@ -63,12 +63,16 @@ impl<const MIN: i64, const MAX: i64> fmt::Display for Bounded<MIN, MAX> {
 /// A value that an argument or a generated enum does not take. It says what would do.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct InvalidValue {
-    expected: String,
+    message: String,
 }
 
 impl InvalidValue {
     pub(crate) fn expected(what: impl Into<String>) -> Self {
-        Self { expected: what.into() }
+        Self::because(format!("expected {}", what.into()))
+    }
+
+    pub(crate) fn because(message: String) -> Self {
+        Self { message }
     }
 
     pub(crate) fn not_among<'a>(values: impl Iterator<Item = &'a str>) -> Self {
@@ -88,7 +92,7 @@ impl InvalidValue {
 
 impl fmt::Display for InvalidValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "expected {}", self.expected)
+        f.write_str(&self.message)
     }
 }
 
@@ -101,4 +105,20 @@ fn within(value: i64, min: i64, max: i64) -> Result<i64, InvalidValue> {
 pub(crate) fn parse_integer(text: &str, min: i64, max: i64) -> Result<i64, InvalidValue> {
     let value = text.parse().map_err(|_| InvalidValue::not_within(min, max))?;
     within(value, min, max)
+}
+
+pub(crate) fn parse_number(
+    text: &str,
+    min: Option<f64>,
+    max: Option<f64>,
+) -> Result<f64, InvalidValue> {
+    let range = min.unwrap_or(f64::MIN)..=max.unwrap_or(f64::MAX);
+    text.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
+        InvalidValue::expected(match (min, max) {
+            (None, None) => "a number".to_owned(),
+            (None, Some(max)) => format!("a number of at most {max}"),
+            (Some(min), None) => format!("a number of at least {min}"),
+            (Some(min), Some(max)) => format!("a number from {min} to {max}"),
+        })
+    })
 }

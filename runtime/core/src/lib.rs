@@ -12,6 +12,8 @@ mod media;
 #[cfg(feature = "json")]
 mod mend;
 mod prompt;
+#[cfg(feature = "schema")]
+mod record;
 mod render;
 mod seal;
 mod shared;
@@ -46,5 +48,5 @@ pub use render::fill_template;
 pub use seal::{IsCommand, IsKeyword, Seal};
 pub use shared::{List, Shared, Text};
 pub use turn::Turn;
-pub use value::{Items, Value, ValueRef};
+pub use value::{Entries, Items, Value, ValueRef};
 pub use words::{Place, Split, Words, split_invocation};

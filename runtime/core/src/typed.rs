@@ -6,7 +6,7 @@ use crate::Shared::Static;
 use crate::render::Scope;
 use crate::spec::{Arg, CommandSet, Piece, Spec};
 use crate::{
-    Field, Fields, InvalidValue, IsCommand, Place, Prompt, Rendered, Upload, Value, Words,
+    Field, Fields, InvalidValue, IsCommand, Place, Prompt, Rendered, Upload, Value, ValueRef, Words,
 };
 
 /// Implemented by every generated struct. This trait is sealed.
@@ -83,6 +83,20 @@ pub fn choose<T: Copy>(
 ) -> Result<T, InvalidValue> {
     let found = all.iter().copied().find(|&choice| spell(choice) == text);
     found.ok_or_else(|| InvalidValue::not_among(all.iter().map(|&choice| spell(choice))))
+}
+
+/// The field `key` of a generated record.
+pub fn entry<T: Field>(record: &Value, key: &str) -> Option<T> {
+    let Value::Record(entries) = record else { return None };
+    let found = entries.iter().find(|(name, _)| **name == *key);
+    T::from_value(found.map_or(&Value::Absent, |(_, value)| value))
+}
+
+/// Visits a field that JSON leaves out when it has no value.
+pub fn visit_optional(visit: &mut dyn FnMut(&str, ValueRef<'_>), key: &str, value: ValueRef<'_>) {
+    if !matches!(value, ValueRef::Absent) {
+        visit(key, value);
+    }
 }
 
 /// The generated enum for a value of its argument.

@@ -1,37 +1,51 @@
 //! The value of an argument, owned and borrowed.
 
+use std::fmt;
+
 use crate::{List, Text};
 
 /// An argument's value when its type is only known at run time.
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub enum Value {
-    /// Not given.
+    /// Not given, or `null`.
     #[default]
     Absent,
     /// A string, an enum's value or a file's content.
     Text(Text),
     /// An integer.
     Integer(i64),
+    /// A number.
+    Number(f64),
+    /// A number that is neither of those, as JSON spells it.
+    Digits(Text),
     /// A switch.
     Switch(bool),
-    /// The items of a `multiple` argument.
+    /// The items of a list.
     List(List<Value>),
+    /// The fields of a record, in the order of their declaration.
+    Record(List<(Text, Value)>),
 }
 
 /// What the renderer sees of a [`Value`] or a struct's field.
 #[derive(Clone, Copy)]
 pub enum ValueRef<'a> {
-    /// Not given.
+    /// Not given, or `null`.
     Absent,
     /// Text.
     Text(&'a str),
     /// An integer.
     Integer(i64),
+    /// A number.
+    Number(f64),
+    /// A number that is neither of those.
+    Digits(&'a dyn fmt::Display),
     /// A switch.
     Switch(bool),
     /// A list.
     List(&'a dyn Items),
+    /// A record or a map.
+    Record(&'a dyn Entries),
 }
 
 impl<'a> ValueRef<'a> {
@@ -44,15 +58,39 @@ impl<'a> ValueRef<'a> {
     pub(crate) fn is_set(self) -> bool {
         match self {
             Self::Absent => false,
-            Self::Text(_) | Self::Integer(_) => true,
             Self::Switch(on) => on,
-            Self::List(items) => items.item(0).is_some(),
+            Self::List(items) => items.count() > 0,
+            _ => true,
+        }
+    }
+
+    /// Whether it is the `literal` of a comparison.
+    pub(crate) fn equals(self, literal: &Value) -> bool {
+        match (self, literal) {
+            (Self::Text(text), Value::Text(other)) => text == &**other,
+            (Self::Switch(on), Value::Switch(other)) => on == *other,
+            (Self::Integer(number), Value::Integer(other)) => number == *other,
+            (Self::Number(number), Value::Integer(other)) => number == *other as f64,
+            (Self::Number(number), Value::Number(other)) => number == *other,
+            _ => false,
         }
     }
 }
 
 /// A list whose item type the renderer need not know.
 pub trait Items {
+    /// How many items it has.
+    fn count(&self) -> usize;
+
     /// The item at `index`.
-    fn item(&self, index: usize) -> Option<ValueRef<'_>>;
+    fn item(&self, index: usize) -> ValueRef<'_>;
+}
+
+/// A record whose type the renderer need not know.
+pub trait Entries {
+    /// The value of the field `key`.
+    fn get(&self, key: &str) -> ValueRef<'_>;
+
+    /// Visits the fields that its JSON has.
+    fn each_entry(&self, visit: &mut dyn FnMut(&str, ValueRef<'_>));
 }

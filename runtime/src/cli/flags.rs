@@ -70,7 +70,10 @@ fn flag(arg: &Arg, may_list: fn(&str) -> bool) -> clap::Arg {
     let checked = move |text: &str| kind.parse(text).map(|_| text.to_owned());
     match &arg.kind {
         ArgKind::File => flag.value_name("FILE").value_parser(value_parser!(PathBuf)),
-        ArgKind::Integer { .. } => flag.allow_negative_numbers(true).value_parser(checked),
+        ArgKind::Record { .. } => flag.value_name("JSON|@FILE"),
+        ArgKind::Integer { .. } | ArgKind::Number { .. } => {
+            flag.allow_negative_numbers(true).value_parser(checked)
+        }
         ArgKind::Enum(values) => {
             let is_plain = |value: &str| may_list(value) && harmless(value) == value;
             let values = values

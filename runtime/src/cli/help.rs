@@ -4,6 +4,7 @@ use include_commands_core::Value;
 use include_commands_core::json::Json;
 use include_commands_core::read::text::harmless;
 use include_commands_core::spec::{Arg, ArgKind, Spec};
+use include_commands_core::types::Model;
 
 use super::layout::{COLUMNS, truncate};
 use super::node::Node;
@@ -24,12 +25,24 @@ pub(super) fn summary(spec: Option<&Spec>, node: Option<&Node<'_>>, longest_name
     truncate(&harmless(&text), room)
 }
 
+fn range<T: std::fmt::Display>(min: Option<T>, max: Option<T>) -> Option<String> {
+    match (min, max) {
+        (None, None) => None,
+        (None, Some(max)) => Some(format!("[at most {max}]")),
+        (Some(min), None) => Some(format!("[at least {min}]")),
+        (Some(min), Some(max)) => Some(format!("[{min} to {max}]")),
+    }
+}
+
 pub(super) fn of_flag(arg: &Arg) -> String {
-    let range = match arg.kind {
-        ArgKind::Integer { min: i64::MIN, max: i64::MAX } => None,
-        ArgKind::Integer { min: i64::MIN, max } => Some(format!("[at most {max}]")),
-        ArgKind::Integer { min, max: i64::MAX } => Some(format!("[at least {min}]")),
-        ArgKind::Integer { min, max } => Some(format!("[{min} to {max}]")),
+    let limits = match arg.kind {
+        ArgKind::Record { .. } => {
+            Some(format!("[JSON: {}]", Model::of(&arg.kind.schema()).outline()))
+        }
+        ArgKind::Number { min, max } => range(min, max),
+        ArgKind::Integer { min, max } => {
+            range((min > i64::MIN).then_some(min), (max < i64::MAX).then_some(max))
+        }
         _ => None,
     };
     let default = match &arg.default {
@@ -39,7 +52,7 @@ pub(super) fn of_flag(arg: &Arg) -> String {
     };
     let notes = [
         Some(arg.description.to_string()),
-        range,
+        limits,
         arg.multiple.then(|| "[repeatable]".to_owned()),
         default,
     ];

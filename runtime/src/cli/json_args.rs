@@ -131,6 +131,7 @@ fn string<'a>(object: &'a Object, key: &str) -> Result<Option<&'a str>, Error> {
 
 fn value(arg: &Arg, json: &serde_json::Value) -> Result<Value, Error> {
     let items = match json {
+        _ if matches!(arg.kind, ArgKind::Record { .. }) => return record(arg, json),
         serde_json::Value::Array(items) if arg.multiple && items.is_empty() => {
             return Ok(Value::List(Shared::default()));
         }
@@ -140,6 +141,14 @@ fn value(arg: &Arg, json: &serde_json::Value) -> Result<Value, Error> {
     let texts =
         items.iter().map(|item| text(&arg.name, item, &arg.kind)).collect::<Result<Vec<_>, _>>()?;
     Ok(arg.parse(texts.iter().map(|text| &**text))?)
+}
+
+/// A string that is no value of the type is read as JSON, as MCP prompts have nothing but strings.
+fn record(arg: &Arg, json: &serde_json::Value) -> Result<Value, Error> {
+    match (arg.parse([&*json.to_string()]), json.as_str()) {
+        (Err(_), Some(text)) => Ok(arg.parse([text])?),
+        (value, _) => Ok(value?),
+    }
 }
 
 /// A value as a command line would spell it. Strings do for every type, as MCP prompts have no other.
@@ -156,8 +165,12 @@ fn text<'a>(
         (serde_json::Value::Number(number), ArgKind::Integer { .. }) => {
             return Ok(number.to_string().trim_end_matches(".0").to_owned().into());
         }
+        (serde_json::Value::Number(number), ArgKind::Number { .. }) => {
+            return Ok(number.to_string().into());
+        }
         (serde_json::Value::Bool(on), ArgKind::Boolean) => return Ok(on.to_string().into()),
         (_, ArgKind::Integer { .. }) => "a whole number",
+        (_, ArgKind::Number { .. }) => "a number",
         (_, ArgKind::Boolean) => "`true` or `false`",
         _ => "a string",
     };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::ArgMatches;
 use clap::error::ErrorKind;
-use include_commands_core::spec::{ArgKind, CommandSet, Spec};
+use include_commands_core::spec::{ArgKind, CommandSet, Input, Spec};
 use include_commands_core::{Call, Rendered, Shared, Value, Words};
 
 use super::flags::{FILE, WORDS, flag_id};
@@ -89,6 +89,15 @@ impl Selection {
         for (arg, given) in self.spec.args.iter().zip(&self.flags) {
             let mut contents = Vec::new();
             let texts = match given {
+                Given::Texts(texts) if matches!(arg.kind, ArgKind::Record { .. }) => {
+                    for text in texts {
+                        contents.push(match text.strip_prefix('@') {
+                            Some(path) => input::file_text(path.as_ref(), Input::EMPTY, options)?,
+                            None => text.clone(),
+                        });
+                    }
+                    &contents
+                }
                 Given::Texts(texts) => texts,
                 Given::Files(paths) => {
                     for path in paths {

@@ -1,6 +1,7 @@
 //! Checks that a target may be used, and sets it up.
 
-use include_commands_core::spec::{BackendSpec, Piece, Spec, Template};
+use include_commands_core::Value;
+use include_commands_core::spec::{BackendSpec, Piece, Root, Spec, Template};
 
 use super::endpoint::Endpoint;
 use super::settings::Routing;
@@ -39,7 +40,10 @@ fn check_tool_rules(backend: &BackendSpec, spec: &Spec) -> Result<(), Error> {
         let is_ban = |index: usize| BackendSpec::PROGRAM_VALUES[index] == "disallowed_tools";
         template.iter().any(|piece| match piece {
             Piece::Arg(index) => is_ban(*index),
-            Piece::If(block) => is_ban(block.arg) && is_told(&block.then),
+            Piece::If(block) => {
+                let tests_ban = matches!(block.subject.root, Root::Arg(index) if is_ban(index));
+                tests_ban && block.equals == Value::Absent && is_told(&block.then)
+            }
             _ => false,
         })
     }

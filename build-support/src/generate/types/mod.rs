@@ -3,12 +3,13 @@
 mod record;
 mod registry;
 mod union;
+mod view;
 
 use std::collections::HashMap;
 
 use include_commands_core::json::Json;
 use include_commands_core::read::names::type_name;
-use include_commands_core::spec::Format;
+use include_commands_core::spec::{Arg, Format};
 use include_commands_core::types::{Choice as Value, Id, Model, Type, Width};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -43,13 +44,27 @@ impl Site<'_, '_> {
         let name = &*self.command.spec.name;
         self.items.extend(quote!(__ic::require_schema!(#name);));
         let model = Model::of(&Json::parse(schema).unwrap_or(Json::Null));
-        let tokens = Types::new(self, schema, &model).of(model.root, "Output").tokens;
+        let tokens = Types::new(self, schema, &model, true).of(model.root, "Output").tokens;
         let usual = format!("{}Output", self.command.name);
         if !self.module.has(&usual) {
             let usual = self.module.helper(usual);
             self.items.extend(quote!(#[doc = "The answer."] pub type #usual = #tokens;));
         }
         tokens
+    }
+
+    /// The type of one value of `arg`, which meets `schema`.
+    pub fn record_type(&mut self, arg: &Arg, schema: &str, is_shared: bool) -> TokenStream {
+        let name = &*self.command.spec.name;
+        self.items.extend(match is_shared {
+            true => quote!(__ic::require_schema!(#name);),
+            false => quote!(__ic::require_schema_to_parse!(#name);),
+        });
+        let model = Model::of(&arg.kind.schema());
+        let hint = type_name(&arg.name) + if arg.multiple { "Item" } else { "" };
+        let mut types = Types::new(self, schema, &model, is_shared);
+        types.scope.clone_from(&hint);
+        types.of(model.root, &hint).tokens
     }
 }
 
@@ -90,6 +105,8 @@ struct Types<'s, 'a, 'f> {
     site: &'s mut Site<'a, 'f>,
     schema: &'s str,
     model: &'s Model,
+    /// Whether they implement serde's traits. An argument's `fields` do without any other crate.
+    has_serde: bool,
     /// The static that its unions choose their variants by, once there is one.
     lazy_schema: Option<Ident>,
     done: HashMap<Id, RustType>,
@@ -100,8 +117,9 @@ struct Types<'s, 'a, 'f> {
 }
 
 impl<'s, 'a, 'f> Types<'s, 'a, 'f> {
-    fn new(site: &'s mut Site<'a, 'f>, schema: &'s str, model: &'s Model) -> Self {
+    fn new(site: &'s mut Site<'a, 'f>, schema: &'s str, model: &'s Model, has_serde: bool) -> Self {
         Self {
+            has_serde,
             site,
             schema,
             model,
@@ -203,8 +221,9 @@ impl<'s, 'a, 'f> Types<'s, 'a, 'f> {
         if let Some((_, open)) = self.open.last_mut() {
             *open = Some(name.clone());
         }
+        let (node, path) = (self.model.node(id), command.beside(&name));
         let earlier =
-            self.site.registry.claim(self.schema, self.model.node(id), command.beside(&name));
+            self.has_serde.then(|| self.site.registry.claim(self.schema, node, path)).flatten();
         let declaration = declare(self, &name);
         let up = command.modules.iter().map(|_| quote!(super::));
         self.site.items.extend(match earlier {
@@ -214,25 +233,38 @@ impl<'s, 'a, 'f> Types<'s, 'a, 'f> {
         quote!(#name)
     }
 
+    /// Whether the types can stand in a prompt, which costs some time to compile.
+    fn are_fields(&self) -> bool {
+        !self.has_serde || self.site.registry.has_arguments
+    }
+
     fn doc(&self, id: Id) -> TokenStream {
-        doc(&self.model.node(id).doc, || "An answer, or a part of one.".to_owned())
+        let what = if self.has_serde { "An answer" } else { "An argument" };
+        doc(&self.model.node(id).doc, || format!("{what}, or a part of one."))
+    }
+
+    /// `#[serde(…)]`, where serde is used.
+    fn serde(&self, settings: TokenStream) -> Option<TokenStream> {
+        self.has_serde.then(|| quote!(#[serde(#settings)]))
     }
 
     fn derives(&self, id: Id) -> TokenStream {
-        let doc = self.doc(id);
-        quote! {
-            #doc
-            #[derive(__ic::serde::Deserialize, __ic::serde::Serialize)]
-            #[serde(crate = "__ic::serde")]
-        }
+        let (doc, path) = (self.doc(id), self.serde(quote!(crate = "__ic::serde")));
+        let derive = self
+            .has_serde
+            .then(|| quote!(#[derive(__ic::serde::Deserialize, __ic::serde::Serialize)]));
+        quote!(#doc #derive #path)
     }
 
     fn choice(&self, id: Id, name: &Ident, values: &[Value]) -> TokenStream {
         let choice = Choice::new(name.clone(), values.iter().map(|it| &*it.value).collect());
-        choice.items(&self.derives(id), |at| {
+        let mut items = choice.items(&self.derives(id), |at| {
             let Value { value, doc: text } = &values[at];
-            let doc = doc(text, || format!("\"{value}\""));
-            quote!(#doc #[serde(rename = #value)])
-        })
+            let (doc, rename) =
+                (doc(text, || format!("\"{value}\"")), self.serde(quote!(rename = #value)));
+            quote!(#doc #rename)
+        });
+        items.extend(self.are_fields().then(|| choice.as_field()));
+        items
     }
 }

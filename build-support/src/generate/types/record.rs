@@ -5,6 +5,7 @@ use include_commands_core::types::{Id, Others, Property, Record, Type};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::view::View;
 use super::{Null, Types};
 use crate::generate::syntax::{doc, ident};
 
@@ -17,11 +18,16 @@ impl<'s> Types<'s, '_, '_> {
         hint: &str,
     ) -> TokenStream {
         let tag = self.tag(id, record);
-        let (mut names, mut fields) = (Namespace::default(), Vec::new());
-        for property in
-            record.properties.iter().filter(|it| tag.is_none_or(|(key, _)| key != it.key))
-        {
-            fields.push(self.field(&ident(&names.claim(field_name(&property.key))), property));
+        let (mut names, mut fields, mut view) = (Namespace::default(), Vec::new(), View::default());
+        for property in &record.properties {
+            match tag.filter(|(key, _)| *key == property.key) {
+                Some((key, value)) => view.add_tag(key, value),
+                None => {
+                    let field = ident(&names.claim(field_name(&property.key)));
+                    fields.push(self.field(&field, property));
+                    view.add(&field, property);
+                }
+            }
         }
         if let Others::Kept(values) = record.others {
             let (field, map) = (ident(&names.claim("other".to_owned())), self.map(values, hint));
@@ -30,14 +36,17 @@ impl<'s> Types<'s, '_, '_> {
                 #[serde(flatten)]
                 pub #field: #map
             });
+            view.add_others(&field);
         }
         let derives = self.derives(id);
         let tag = tag.map(|(key, value)| quote!(#[serde(tag = #key, rename = #value)]));
+        let view = self.are_fields().then(|| view.items(name, self.has_serde));
         quote! {
             #derives
             #tag
             #[derive(Debug, Clone, PartialEq)]
             pub struct #name { #(#fields,)* }
+            #view
         }
     }
 
@@ -63,6 +72,7 @@ impl<'s> Types<'s, '_, '_> {
         };
         let optional = (!required).then(|| quote!(, default, skip_serializing_if = #is_absent));
         let (doc, tokens) = (doc(&property.doc, || key.clone()), found.tokens);
-        quote!(#doc #[serde(rename = #key #optional)] pub #name: #tokens)
+        let serde = self.serde(quote!(rename = #key #optional));
+        quote!(#doc #serde pub #name: #tokens)
     }
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
 use std::path::Path;
 
-use include_commands_core::read::SchemaFile;
+use include_commands_core::read::{Folder, SchemaFile};
+use include_commands_core::spec::ArgKind;
 use include_commands_core::types::{Node, Type};
 use proc_macro2::TokenStream;
 
@@ -12,15 +13,20 @@ use proc_macro2::TokenStream;
 type Origin<'f> = (&'f Path, String);
 
 pub struct Registry<'f> {
+    /// Whether any schema file is an argument's type.
+    pub has_arguments: bool,
     /// By their text. Of two files with the same text, the first stands for both.
     files: HashMap<&'f str, &'f SchemaFile>,
     declared: HashMap<(Discriminant<Type>, Vec<Origin<'f>>), TokenStream>,
 }
 
 impl<'f> Registry<'f> {
-    pub fn new(files: &'f [SchemaFile]) -> Self {
+    pub fn new(folder: &'f Folder) -> Self {
+        let mut args = folder.set.commands.iter().flat_map(|spec| spec.args.iter());
         Self {
-            files: files.iter().rev().map(|file| (&*file.text, file)).collect(),
+            has_arguments: args
+                .any(|arg| matches!(arg.kind, ArgKind::Record { is_shared: true, .. })),
+            files: folder.schemas.iter().rev().map(|file| (&*file.text, file)).collect(),
             declared: HashMap::new(),
         }
     }

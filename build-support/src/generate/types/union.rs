@@ -7,7 +7,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Types;
-use crate::generate::syntax::{doc, ident};
+use crate::generate::syntax::{doc, field_impl, ident};
 
 /// What the enum needs of each of its variants.
 #[derive(Default)]
@@ -16,6 +16,7 @@ struct Arms {
     declarations: Vec<TokenStream>,
     writers: Vec<TokenStream>,
     readers: Vec<TokenStream>,
+    views: Vec<TokenStream>,
 }
 
 impl Arms {
@@ -24,6 +25,7 @@ impl Arms {
         let doc = doc(text, || format!("\"{value}\""));
         self.declarations.push(quote!(#doc #name));
         self.writers.push(quote!(Self::#name => __to.serialize_str(#value)));
+        self.views.push(quote!(Self::#name => __ic::ValueRef::Text(#value)));
         self.readers.push(quote!((#at, __ic::Some(#value)) => __ic::Ok(Self::#name)));
     }
 
@@ -32,6 +34,7 @@ impl Arms {
         self.declarations.push(quote!(#doc #name(#r#type)));
         self.writers
             .push(quote!(Self::#name(__value) => __ic::serde::Serialize::serialize(__value, __to)));
+        self.views.push(quote!(Self::#name(__value) => __ic::Field::value(__value)));
         self.readers.push(quote!((#at, _) => __ic::from_json(__value).map(Self::#name)));
     }
 }
@@ -66,12 +69,20 @@ impl Types<'_, '_, '_> {
                 }
             }
         }
-        let Arms { declarations, writers, readers, .. } = arms;
+        let Arms { declarations, writers, readers, views, .. } = arms;
+        let view = self.are_fields().then(|| {
+            field_impl(
+                name,
+                &quote!(match self { #(#views,)* }),
+                &quote!(__ic::deserialize(__value)),
+            )
+        });
         let (doc, schema) = (self.doc(id), self.lazy_schema());
         quote! {
             #doc
             #[derive(Debug, Clone, PartialEq)]
             pub enum #name { #(#declarations,)* }
+            #view
 
             impl __ic::serde::Serialize for #name {
                 fn serialize<__S: __ic::serde::Serializer>(&self, __to: __S) -> __ic::Result<__S::Ok, __S::Error> {

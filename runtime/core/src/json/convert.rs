@@ -42,6 +42,11 @@ impl From<&crate::Value> for Json {
             crate::Value::Absent => Self::Null,
             crate::Value::Text(text) => text.into(),
             crate::Value::Integer(number) => (*number).into(),
+            crate::Value::Number(number) => (*number).into(),
+            crate::Value::Digits(digits) => digits.parse().map_or(Self::Null, Self::Number),
+            crate::Value::Record(entries) => {
+                Self::object(entries.iter().map(|(key, value)| (&**key, value.into())))
+            }
             crate::Value::Switch(on) => (*on).into(),
             crate::Value::List(items) => items.iter().collect(),
         }

@@ -3,7 +3,9 @@
 //! `serde_json`'s `preserve_order` would do that too, but it would change the JSON of every crate
 //! in the user's build.
 
+mod argument;
 mod convert;
+mod field;
 mod parse;
 mod pointer;
 mod print;
@@ -12,6 +14,7 @@ mod strict;
 
 use serde_json::Number;
 
+pub use field::deserialize;
 #[cfg(feature = "parse")]
 pub(crate) use parse::OVER_BUDGET;
 pub use pointer::{array_index, escape_token, pointer_tokens, unescape_reference};

@@ -1,4 +1,4 @@
-//! Reads an answer into a `Value` that says what its text says.
+//! Reads JSON into a `Value` that says what its text says.
 //!
 //! `Value`'s own reader lets the last of a repeated key win, and takes an object with one of
 //! `serde_json`'s private keys for another value altogether.

@@ -8,7 +8,7 @@ use super::cache::JsonFile;
 use super::near_miss::{self, Unshown};
 use super::paths::{has_extension, is_hidden, shown};
 use super::report::{MOST_ERRORS, Report};
-use super::syntax::{Token, tokens};
+use super::syntax::{OPEN_COMMENT, Token, tokens};
 use super::table::At;
 use super::text::Unreadable;
 use crate::Text;
@@ -164,6 +164,7 @@ fn without_raw_tags(report: &mut Report<'_>, command: &str) -> Option<Text> {
             Token::OpenRaw(span) => {
                 report.error(span, "this `#raw` is never closed").help("end it with `{{/raw}}`");
             }
+            Token::OpenComment(span) => _ = report.error(span, OPEN_COMMENT.0).help(OPEN_COMMENT.1),
             Token::Tag(tag) => {
                 report.error(tag.span, "a partial cannot hold a placeholder").help(format!(
                     "move it into `{command}`, or enclose plain braces in `{{{{#raw}}}}` and `{{{{/raw}}}}`"

@@ -30,7 +30,8 @@ impl Marked<'_> {
     /// Whether the word is one that a TOML command has between braces.
     pub fn is_our_name(&self) -> bool {
         let has_table = |(table, id): (&str, &str)| {
-            matches!(table, "args" | "env" | "partials" | "schemas") && !id.contains('.')
+            table == "args"
+                || (matches!(table, "env" | "partials" | "schemas") && !id.contains('.'))
         };
         self.word == "input" || self.word.split_once('.').is_some_and(has_table)
     }
@@ -38,7 +39,7 @@ impl Marked<'_> {
     /// Whether it opens one of our blocks.
     pub fn is_our_block(&self) -> bool {
         let has_subject = self.after.trim_start_matches(' ').starts_with("args.");
-        self.opens > 0 && has_subject && matches!(self.word, "#if" | "#each")
+        self.opens > 0 && has_subject && matches!(self.word, "#if" | "#unless" | "#each")
     }
 
     /// Whether a filter or a format follows it, as in `{input | upper}` or `{input!r}`.
@@ -93,7 +94,7 @@ pub(super) fn marked_words<'a>(text: &'a str, span: Span, depth: &mut usize) -> 
         while let Some(c) = text[at..span.end].chars().next() {
             let start = at;
             at += c.len_utf8();
-            if is_in_word(c) || matches!(c, '#' | '/') {
+            if is_in_word(c) || matches!(c, '#' | '/' | '@') {
                 at = span.end - text[at..span.end].trim_start_matches(is_in_word).len();
                 let word = text[start..at].trim_end_matches(['.', '-']);
                 found.extend(mark(text, &within, start..start + word.len(), *depth));

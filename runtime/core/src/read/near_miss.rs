@@ -70,10 +70,10 @@ pub(super) fn check(span: Span, unshown: &Unshown, report: &mut Report<'_>) {
                 Some(('#', ..)) => (depth_at_block, blocks) = (depth, blocks + 1),
                 Some(_) => blocks = blocks.saturating_sub(1),
                 // Each branch can close the same brace.
-                None if tag.inside == "else" => depth = depth.max(depth_at_block),
+                None if tag.is_else() => depth = depth.max(depth_at_block),
                 None => {}
             },
-            Token::OpenRaw(_) => {}
+            Token::OpenRaw(_) | Token::OpenComment(_) => {}
         }
     }
 }
@@ -85,15 +85,17 @@ fn block_tag(marked: &Marked<'_>, is_prose: bool, is_in_block: bool) -> Option<S
         let subject = marked.after.split_whitespace().take(3).any(|it| it.starts_with("args."));
         marked.is_jinja && subject
     };
+    let is_for_blocks = word.starts_with("this.")
+        || ["else", "this", "@index", "@number", "@first", "@last"].contains(&word);
     match word {
-        "#if" | "#each" if marked.has_double_brace || marked.is_our_block() => {
+        "#if" | "#unless" | "#each" if marked.has_double_brace || marked.is_our_block() => {
             Some(format!("{{{{{word} args.NAME}}}}"))
         }
         "if" if is_prose && is_jinja() => Some("{{#if args.NAME}}".to_owned()),
         "for" if is_prose && is_jinja() => Some("{{#each args.NAME}}".to_owned()),
-        "/if" | "/each" if marked.has_double_brace => Some(format!("{{{{{word}}}}}")),
+        "/if" | "/unless" | "/each" if marked.has_double_brace => Some(format!("{{{{{word}}}}}")),
         "#raw" | "/raw" if marked.is_braced() => Some(format!("{{{{{word}}}}}")),
-        "else" | "this" if is_in_block && marked.is_braced() => {
+        _ if is_in_block && is_for_blocks && marked.is_braced() => {
             (is_prose || marked.has_double_brace).then(|| format!("{{{{{word}}}}}"))
         }
         _ => None,

@@ -108,6 +108,10 @@ pub(super) fn check(schema: &Json, locate: impl Fn(&str) -> Span, report: &mut R
         find(schema, "", &mut slips);
     }
     for Slip { pointer, message, help, is_error } in slips.into_iter().take(MOST_ERRORS) {
+        // Some schemas group their definitions under keys of their own.
+        if ["\"", "/"].iter().any(|end| report.text.contains(&format!("#{pointer}{end}"))) {
+            continue;
+        }
         let tell = if is_error { Report::deny } else { Report::warn };
         tell(report, Lint::UncheckedSchema, locate(&pointer), message).help(help);
     }
@@ -167,7 +171,7 @@ fn slip(schema: &Json, key: &str, value: &Json, pointer: String) -> Option<Slip>
         // Beside the real keyword, it is some tool's own.
         Some(keyword) if schema.get(keyword).is_some() || NOTES.contains(&keyword) => return None,
         Some(keyword) => (meant(keyword), true),
-        // Below the root, some schemas group their definitions this way.
+        // Below the root, it may be some tool's own.
         None if is_stray_property(schema, value) => {
             ("put it under `properties`".to_owned(), pointer.matches('/').count() == 1)
         }

@@ -9,7 +9,15 @@ pub(super) enum Token<'a> {
     Tag(Tag<'a>),
     /// A `{{#raw}}` that is never closed.
     OpenRaw(Span),
+    /// The start of a comment whose end is not sure.
+    OpenComment(Span),
 }
+
+/// The error for [`Token::OpenComment`], and its help.
+pub(super) const OPEN_COMMENT: (&str, &str) = (
+    "this comment has no clear end",
+    "write `{{! … }}`, or `{{!-- … --}}` around a comment that has braces",
+);
 
 pub(super) struct Tag<'a> {
     /// With the braces.
@@ -29,6 +37,31 @@ impl<'a> Tag<'a> {
         Some((sign, word, subject.trim_start()))
     }
 
+    /// `("if", "args.x")` for `{{else if args.x}}`.
+    pub fn else_if(&self) -> Option<(&'a str, &'a str)> {
+        let rest =
+            self.inside.strip_prefix("else")?.strip_prefix(char::is_whitespace)?.trim_start();
+        let (word, subject) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+        matches!(word, "if" | "unless").then(|| (word, subject.trim_start()))
+    }
+
+    pub fn is_else(&self) -> bool {
+        self.inside == "else" || self.else_if().is_some()
+    }
+
+    fn is_comment(&self) -> bool {
+        self.inside.starts_with('!')
+    }
+
+    /// A comment as far as it goes. `None` if it may have swallowed text that is none of it.
+    fn whole_comment(mut self, text: &str) -> Option<Self> {
+        if !self.inside.starts_with("!--") {
+            return (!self.inside.contains(['{', '}'])).then_some(self);
+        }
+        self.span.end = self.inside_at + text[self.inside_at..].find("--}}")? + "--}}".len();
+        (!text[self.inside_at..self.span.end].contains("{{!--")).then_some(self)
+    }
+
     /// The place of `tail`, which is the end of `inside`.
     pub fn span_of_tail(&self, tail: &str) -> Span {
         let end = self.inside_at + self.inside.len();
@@ -39,9 +72,9 @@ impl<'a> Tag<'a> {
         self.block() == Some((sign, "raw", ""))
     }
 
-    /// What the tag takes out of the text: for a block's tag that is alone on its line, the line.
+    /// What the tag takes out of the text: for a comment or a block's tag that is alone on its line, the line.
     fn extent(&self, text: &str) -> Span {
-        if self.block().is_none() && self.inside != "else" {
+        if self.block().is_none() && !self.is_else() && !self.is_comment() {
             return self.span.clone();
         }
         let before = text[..self.span.start].trim_end_matches([' ', '\t']);
@@ -58,12 +91,19 @@ impl<'a> Tag<'a> {
 pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut at = 0;
-    while let Some(tag) = next_tag(text, at, false) {
+    while let Some(mut tag) = next_tag(text, at, false) {
+        if tag.is_comment() {
+            let start = tag.span.start..tag.inside_at + 1;
+            let Some(whole) = tag.whole_comment(text) else {
+                return tokens.into_iter().chain([Token::OpenComment(start)]).collect();
+            };
+            tag = whole;
+        }
         let taken = tag.extent(text);
         tokens.push(Token::Text(at..taken.start.max(at)));
         at = taken.end;
         if !tag.is_raw('#') {
-            tokens.push(Token::Tag(tag));
+            tokens.extend((!tag.is_comment()).then_some(Token::Tag(tag)));
             continue;
         }
         let mut tags =
@@ -99,8 +139,23 @@ fn next_tag(text: &str, from: usize, in_raw: bool) -> Option<Tag<'_>> {
 }
 
 fn starts_like_placeholder(inside: &str) -> bool {
-    const STARTS: [&str; 9] =
-        ["input", "args.", "env.", "partials.", "schemas.", "#if", "#each", "/if", "/each"];
+    const STARTS: [&str; 15] = [
+        "input",
+        "args.",
+        "env.",
+        "partials.",
+        "schemas.",
+        "this.",
+        "#if",
+        "#unless",
+        "#each",
+        "/if",
+        "/unless",
+        "/each",
+        "else if",
+        "! ",
+        "!--",
+    ];
     let inside = inside.trim_start();
     STARTS.iter().any(|start| inside.starts_with(start))
 }

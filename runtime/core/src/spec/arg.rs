@@ -55,6 +55,20 @@ pub enum ArgKind {
         /// The greatest value.
         max: i64,
     },
+    /// Any finite number.
+    Number {
+        /// The least value.
+        min: Option<f64>,
+        /// The greatest value.
+        max: Option<f64>,
+    },
+    /// A value that is given as JSON.
+    Record {
+        /// The JSON Schema that it meets.
+        schema: Text,
+        /// Whether a schema file declares it, and not `fields`.
+        is_shared: bool,
+    },
     /// The content of a text file.
     File,
     /// A switch.
@@ -68,6 +82,8 @@ impl ArgKind {
             Self::String => "string",
             Self::Enum(_) => "enum",
             Self::Integer { .. } => "integer",
+            Self::Number { .. } => "number",
+            Self::Record { .. } => "record",
             Self::File => "file",
             Self::Boolean => "boolean",
         }

@@ -42,7 +42,7 @@ pub use model::{Generation, ModelSpec};
 pub use output::{Contract, Format};
 pub use owned_set::OwnedSet;
 pub use set::{CommandSet, Package, RESERVED_NAMES};
-pub use template::{Block, Piece, Template};
+pub use template::{Block, Path, Piece, Root, Template};
 
 /// An enum whose variants are spelled as fixed words. This trait is sealed.
 pub trait Keyword: crate::IsKeyword + Copy + 'static {

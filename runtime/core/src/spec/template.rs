@@ -1,5 +1,5 @@
 use super::Variable;
-use crate::{List, Shared, Text};
+use crate::{List, Shared, Text, Value};
 
 /// Checked text with holes. Every index in it is valid for its command.
 pub type Template = List<Piece>;
@@ -19,8 +19,8 @@ pub enum Piece {
     If(Shared<Block>),
     /// `{{#each}}`.
     Each(Shared<Block>),
-    /// `{{ this }}`.
-    This,
+    /// Any other value, such as `{{ this.title }}`.
+    Value(Shared<Path>),
     /// `$ARGUMENTS`.
     Arguments,
     /// `$N` or `$name`: the word at this position, or the text if there is none.
@@ -36,10 +36,40 @@ pub enum Piece {
 /// The inside of an `#if` or `#each`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Block {
-    /// The index of the argument that decides.
-    pub arg: usize,
-    /// Rendered if it is set, or for each of its items.
+    /// The value that decides.
+    pub subject: Path,
+    /// What it must equal. If this is absent, it must be set.
+    pub equals: Value,
+    /// Rendered if it passes, or for each of its items.
     pub then: Template,
-    /// What follows `{{else}}`.
+    /// Rendered if it does not, or has no item.
     pub otherwise: Template,
+}
+
+/// The way to a value.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Path {
+    /// Where it starts.
+    pub root: Root,
+    /// The fields that lead on from there.
+    pub keys: List<Text>,
+}
+
+/// Where a [`Path`] starts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Root {
+    /// The argument at this index.
+    Arg(usize),
+    /// `input`.
+    Input,
+    /// `this`: the item of the innermost `#each`.
+    This,
+    /// `@index`: its place, from 0.
+    Index,
+    /// `@number`: its place, from 1.
+    Number,
+    /// `@first`.
+    First,
+    /// `@last`.
+    Last,
 }

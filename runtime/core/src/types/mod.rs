@@ -3,7 +3,9 @@
 //!
 //! It tells a value's shape. Whether a value is valid is the validator's to say.
 
+mod argument;
 mod lower;
+mod outline;
 mod parts;
 mod shape;
 

@@ -125,6 +125,11 @@ fn argument(arg: &spec::Arg) -> Json {
     ]);
     match &arg.kind {
         ArgKind::Enum(values) => json.set("values", values.iter().collect()),
+        ArgKind::Record { .. } => json.set("schema", arg.kind.schema()),
+        ArgKind::Number { min, max } => {
+            json.set("min", (*min).into());
+            json.set("max", (*max).into());
+        }
         ArgKind::Integer { min, max } => {
             json.set("min", Some(*min).filter(|min| *min != i64::MIN).into());
             json.set("max", Some(*max).filter(|max| *max != i64::MAX).into());

@@ -30,22 +30,7 @@ pub(super) fn tool(spec: &Spec) -> Value {
 }
 
 fn property(arg: &Arg) -> Value {
-    let mut schema = match &arg.kind {
-        ArgKind::Boolean => json!({ "type": "boolean" }),
-        ArgKind::Enum(values) => {
-            json!({ "type": "string", "enum": values.iter().collect::<Json>() })
-        }
-        ArgKind::Integer { min, max } => {
-            let mut schema = json!({ "type": "integer" });
-            for (key, bound) in [("minimum", *min), ("maximum", *max)] {
-                if ![i64::MIN, i64::MAX].contains(&bound) {
-                    schema[key] = bound.into();
-                }
-            }
-            schema
-        }
-        _ => json!({ "type": "string" }),
-    };
+    let mut schema = embedded(json!(arg.kind.schema()), &format!("argument:{}", arg.name));
     if arg.multiple {
         schema = json!({ "type": "array", "items": schema, "minItems": u8::from(arg.required) });
     }
@@ -56,6 +41,10 @@ fn property(arg: &Arg) -> Value {
         schema["default"] = json!(Json::from(&arg.default));
     }
     schema
+}
+
+fn is_record(arg: &Arg) -> bool {
+    matches!(arg.kind, ArgKind::Record { .. })
 }
 
 fn description(text: &str, arg: &Arg) -> Option<String> {
@@ -70,12 +59,21 @@ fn output_schema(spec: &Spec) -> Option<(Value, bool)> {
     if schema["type"] == "object" {
         return Some((schema, false));
     }
-    // With an id of its own, its references stay relative to it.
-    let mut inner = schema;
-    if let Some(inner) = inner.as_object_mut() {
-        inner.entry("$id").or_insert("urn:include-commands:answer".into());
-    }
+    let inner = embedded(schema, "answer");
     Some((json!({ "type": "object", "properties": { RESULT: inner }, "required": [RESULT] }), true))
+}
+
+/// `schema` as a part of another. With an id of its own, its references stay relative to it.
+fn embedded(mut schema: Value, name: &str) -> Value {
+    let has_references = schema.to_string().contains("\"$ref\"");
+    match &mut schema {
+        Value::Object(entries) if has_references => {
+            entries.entry("$id").or_insert(format!("urn:include-commands:{name}").into());
+        }
+        Value::Bool(_) => return json!({ "allOf": [schema] }),
+        _ => {}
+    }
+    schema
 }
 
 /// The structured content of a JSON answer, as JSON text.
@@ -101,7 +99,8 @@ pub(super) fn prompt(spec: &Spec) -> Value {
         } else {
             String::new()
         };
-        let help = of_flag(arg).replace("[repeatable]", "[one a line]") + &values;
+        let many = if is_record(arg) { "[or an array of them]" } else { "[one a line]" };
+        let help = of_flag(arg).replace("[repeatable]", many) + &values;
         argument(&arg.name, description(&help, arg), arg.required)
     };
     let arguments: Vec<_> = match spec.claude.as_deref() {
@@ -126,7 +125,7 @@ pub(super) fn from_form(spec: &Spec, mut arguments: Object) -> Object {
         let Some(field) = arguments.get_mut(&*arg.name) else { continue };
         match field.as_str() {
             Some("") if !arg.required => *field = Value::Null,
-            Some(text) if arg.multiple && arg.kind != ArgKind::File => {
+            Some(text) if arg.multiple && arg.kind != ArgKind::File && !is_record(arg) => {
                 *field = text.lines().collect()
             }
             _ => {}

@@ -4,8 +4,9 @@ use super::required;
 use crate::read::report::{Report, Span};
 use crate::read::secrets::looks_like_key;
 use crate::read::table::{At, Named, Strings, table, value_of};
-use crate::read::template::{EnvAccess, Names, Shape, Slot, is_variable};
+use crate::read::template::{EnvAccess, Names, Slot, is_variable};
 use crate::spec::{BackendKind, BackendSpec, Keyword, Operation, Piece, Protocol, Template};
+use crate::types::{Model, Type};
 use crate::{Bounded, List, Shared, Text};
 
 type Seconds = Bounded<1, 604_800>;
@@ -127,7 +128,8 @@ pub(super) fn read(file: &At<BackendFile>, report: &mut Report<'_>) -> BackendSp
 fn command(file: &At<BackendFile>, report: &mut Report<'_>) -> List<Template> {
     let mut names = Names::default();
     for (index, name) in BackendSpec::PROGRAM_VALUES.into_iter().enumerate() {
-        names.args.insert(name.to_owned(), Slot { index, shape: Shape::Always, used: false });
+        let model = Some(Model::of_scalar(Type::Text).into());
+        names.args.insert(name.to_owned(), Slot { index, model, used: false });
     }
     required("command", &file.command, file, report);
     argv(&file.command, report).iter().map(|word| names.string(word, report)).collect()

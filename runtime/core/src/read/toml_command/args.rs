@@ -2,19 +2,26 @@
 
 use std::collections::HashMap;
 
+use super::fields;
 use super::value_table::{ValueTable, ValueType, key_of};
 use crate::json::Json;
-use crate::read::Lint;
 use crate::read::names::field_name;
 use crate::read::report::{Report, brief};
 use crate::read::table::{At, Named, value_of};
-use crate::read::template::{Names, Shape, Slot};
+use crate::read::template::{Names, Slot};
+use crate::read::{Lint, Reader};
 use crate::spec::{Arg, ArgKind, Keyword};
+use crate::types::Model;
 use crate::{List, Value};
 
 type Declared = Option<At<Named<ValueTable>>>;
 
-pub(super) fn read(declared: &Declared, names: &mut Names, report: &mut Report<'_>) -> List<Arg> {
+pub(super) fn read(
+    declared: &Declared,
+    reader: &mut Reader<'_>,
+    names: &mut Names,
+    report: &mut Report<'_>,
+) -> List<Arg> {
     let mut args = Vec::new();
     let (mut fields, mut shorts) = (HashMap::new(), HashMap::new());
     for (name, table) in declared.iter().flat_map(|declared| &declared.0) {
@@ -26,7 +33,7 @@ pub(super) fn read(declared: &Declared, names: &mut Names, report: &mut Report<'
             arg.description = table.description.as_ref().map_or("", |it| it.trim()).into();
             arg.required = value_of(&table.required).unwrap_or_default();
             arg.multiple = value_of(&table.multiple).unwrap_or_default();
-            arg.kind = kind(table, report);
+            arg.kind = kind(table, reader, report);
             if let Some(written) =
                 table.default.as_ref().filter(|_| table.is_whole && report.errors() == errors)
             {
@@ -34,13 +41,8 @@ pub(super) fn read(declared: &Declared, names: &mut Names, report: &mut Report<'
             }
         }
         let is_sound = table.as_ref().is_some_and(|it| it.is_whole) && report.errors() == errors;
-        let shape = match &arg {
-            _ if !is_sound => Shape::Unknown,
-            arg if arg.multiple => Shape::List,
-            arg if arg.is_optional() => Shape::Optional,
-            _ => Shape::Always,
-        };
-        names.args.insert(format!("args.{name}"), Slot { index: args.len(), shape, used: false });
+        let model = is_sound.then(|| Model::of_argument(&arg).into());
+        names.args.insert(format!("args.{name}"), Slot { index: args.len(), model, used: false });
         args.push(arg);
     }
     args.into()
@@ -65,7 +67,7 @@ fn is_name_character(c: char) -> bool {
 pub(super) fn warn_of_unused(declared: &Declared, names: &Names, report: &mut Report<'_>) {
     for (name, table) in Named::readable(declared) {
         let slot = &names.args[&format!("args.{name}")];
-        if !slot.used && slot.shape != Shape::Unknown {
+        if !slot.used && slot.model.is_some() {
             report
                 .warn(
                     Lint::UnusedArgument,
@@ -128,29 +130,40 @@ fn short<'a>(
     None
 }
 
-fn kind(table: &At<ValueTable>, report: &mut Report<'_>) -> ArgKind {
+fn kind(table: &At<ValueTable>, reader: &mut Reader<'_>, report: &mut Report<'_>) -> ArgKind {
     table.check_keys("an argument", report);
     let written = table.value_type();
     let if_true =
         |key: &Option<At<bool>>| key.as_ref().filter(|it| it.value).map(|it| it.key.clone());
     let unfit = [
-        ("default", key_of(&table.default), written == ValueType::File),
+        ("default", key_of(&table.default), written == ValueType::File || table.is_record()),
         ("required", if_true(&table.required), written == ValueType::Boolean),
         ("multiple", if_true(&table.multiple), written == ValueType::Boolean),
-        ("format", key_of(&table.format), written == ValueType::String),
-        ("fields", key_of(&table.fields), true),
-        ("type", key_of(&table.r#type), written == ValueType::Number),
+        ("format", key_of(&table.format), written == ValueType::String && !table.is_record()),
     ];
     for (key, span, is_unfit) in unfit {
         if let Some(span) = span.filter(|_| is_unfit && table.is_whole) {
-            let kind = written.word();
+            let kind = if table.is_record() { "record" } else { written.word() };
             report
                 .error(span, format!("`{key}` does not fit an argument of type `{kind}`"))
                 .help("remove it");
         }
     }
+    if let Some(fields) = &table.fields {
+        let schema = fields::schema(fields, report).to_string().into();
+        return ArgKind::Record { schema, is_shared: false };
+    }
+    if let Some(name) = &table.schema {
+        let file = reader.schema_file("schema", name, report);
+        let schema = file.map_or_else(|| "{}".into(), |file| file.text.clone());
+        return ArgKind::Record { schema, is_shared: true };
+    }
     match written {
-        ValueType::String | ValueType::Number => ArgKind::String,
+        ValueType::String => ArgKind::String,
+        ValueType::Number => ArgKind::Number {
+            min: table.min.as_ref().and_then(|it| it.as_f64()),
+            max: table.max.as_ref().and_then(|it| it.as_f64()),
+        },
         ValueType::File => ArgKind::File,
         ValueType::Boolean => ArgKind::Boolean,
         ValueType::Enum => ArgKind::Enum(table.choices(report)),
@@ -172,10 +185,12 @@ fn default(arg: &Arg, written: &At<Json>, report: &mut Report<'_>) -> Option<Val
         (ArgKind::String | ArgKind::Enum(_), Json::String(text)) => {
             arg.kind.parse(text).map_err(|why| why.to_string())
         }
-        (ArgKind::Integer { .. }, Json::Number(_)) | (ArgKind::Boolean, Json::Bool(_)) => {
+        (ArgKind::Integer { .. } | ArgKind::Number { .. }, Json::Number(_))
+        | (ArgKind::Boolean, Json::Bool(_)) => {
             arg.kind.parse(&json.to_string()).map_err(|why| why.to_string())
         }
         (ArgKind::Integer { .. }, _) => Err("expected a whole number".to_owned()),
+        (ArgKind::Number { .. }, _) => Err("expected a number".to_owned()),
         (ArgKind::Boolean, _) => Err("expected `true` or `false`".to_owned()),
         _ => Err("expected a string".to_owned()),
     };

@@ -38,7 +38,11 @@ pub(super) fn schema(fields: &At<Fields>, report: &mut Report<'_>) -> Json {
 
 fn field(table: &At<ValueTable>, report: &mut Report<'_>) -> Json {
     table.check_keys("a field", report);
-    for (key, span) in [("short", key_of(&table.short)), ("default", key_of(&table.default))] {
+    for (key, span) in [
+        ("short", key_of(&table.short)),
+        ("default", key_of(&table.default)),
+        ("schema", key_of(&table.schema)),
+    ] {
         if let Some(span) = span {
             report.error(span, format!("a field cannot have a `{key}`")).help("remove it");
         }

@@ -74,7 +74,7 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
         env_access,
         ..Names::default()
     };
-    let args = args::read(&file.args, &mut names, report);
+    let args = args::read(&file.args, reader, &mut names, report);
     let partials =
         include(PARTIAL, &file.partials, &mut names, |name| reader.partial(name, report));
     output::resolve_schema_id(&mut file.value, reader, report);
@@ -211,12 +211,22 @@ fn input(
     templates_are_sound: bool,
     report: &mut Report<'_>,
 ) -> Input {
+    if let Some(span) =
+        names.tests_input.clone().filter(|_| !names.uses_input && templates_are_sound)
+    {
+        report
+            .error(span, "the body tests the input and never shows it, so it would be dropped")
+            .help("put `{{ input }}` in the body");
+    }
+    // Whoever asks whether there is an input has words for none.
+    let allow_empty = names.tests_input.is_some();
     let Some(table) = &file.input else {
-        return Input { mode: names.uses_input.then_some(InputMode::Stdin), ..Input::EMPTY };
+        let mode = names.uses_input.then_some(InputMode::Stdin);
+        return Input { mode, allow_empty, ..Input::EMPTY };
     };
     let input = Input {
         mode: Some(value_of(&table.mode).unwrap_or(InputMode::Stdin)),
-        allow_empty: value_of(&table.allow_empty).unwrap_or_default(),
+        allow_empty: value_of(&table.allow_empty).unwrap_or(allow_empty),
         lossy: value_of(&table.lossy).unwrap_or_default(),
     };
     if let Some(mode) = table.mode.as_ref().filter(|_| input.is_binary()) {
@@ -231,7 +241,7 @@ fn input(
                 .error(span, format!("a command with `binary` input cannot have {what}"))
                 .help("the recording is uploaded as it is, and the body is only a hint");
         }
-    } else if !names.uses_input && templates_are_sound && table.is_whole {
+    } else if !names.uses_input && !allow_empty && templates_are_sound && table.is_whole {
         report
             .error(table.key.clone(), "the body never uses the input, so it would be dropped")
             .help("put `{{ input }}` in the body, or remove `[input]`");

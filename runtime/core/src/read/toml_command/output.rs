@@ -6,8 +6,8 @@ use crate::Bounded;
 use crate::Text;
 use crate::json::Json;
 use crate::read::included::SCHEMA;
-use crate::read::output_schema::require_feature;
 use crate::read::report::{Report, brief};
+use crate::read::schema_file::require_feature;
 use crate::read::table::{At, Named, Positive, table, value_of};
 use crate::read::{Lint, Reader, normal_path};
 use crate::spec::{Contract, Format, Keyword};
@@ -105,7 +105,9 @@ pub(super) fn read(
 
 fn schema(table: &OutputTable, reader: &mut Reader<'_>, report: &mut Report<'_>) -> Option<Text> {
     let Some(fields) = &table.fields else {
-        return Some(reader.output_schema(table.schema.as_ref()?, report)?.text.clone());
+        return Some(
+            reader.schema_file("[output] schema", table.schema.as_ref()?, report)?.text.clone(),
+        );
     };
     if let Some(key) = key_of(&table.schema) {
         report

@@ -42,6 +42,8 @@ table! {
         format: String,
         /// The fields that make it a record.
         fields: Fields,
+        /// The JSON Schema that makes an argument a record, by name or path.
+        schema: String,
         /// An argument's value when a call leaves it out.
         default: Json,
         /// Whether it is a list.
@@ -73,10 +75,14 @@ impl At<ValueTable> {
         value_of(&self.r#type).unwrap_or(ValueType::String)
     }
 
+    pub(super) fn is_record(&self) -> bool {
+        self.fields.is_some() || self.schema.is_some()
+    }
+
     /// Reports each key that means nothing for the table's type. `what` is `an argument` or `a field`.
     pub(super) fn check_keys(&self, what: &str, report: &mut Report<'_>) {
         let written = self.value_type();
-        let is_record = self.fields.is_some();
+        let is_record = self.is_record();
         let is_numeric = matches!(written, ValueType::Integer | ValueType::Number);
         let numeric = "set `type = \"integer\"` or `type = \"number\"`, or remove it";
         let unfit = [
@@ -87,6 +93,7 @@ impl At<ValueTable> {
                 written != ValueType::Enum,
                 "set `type = \"enum\"`, or remove it",
             ),
+            ("schema", key_of(&self.schema), self.fields.is_some(), "remove one of the two"),
             ("min", key_of(&self.min), !is_numeric, numeric),
             ("max", key_of(&self.max), !is_numeric, numeric),
             (
@@ -97,7 +104,8 @@ impl At<ValueTable> {
             ),
         ];
         let kind = match is_record {
-            true => "that has `fields`".to_owned(),
+            true if self.fields.is_some() => "that has `fields`".to_owned(),
+            true => "that has a `schema`".to_owned(),
             false => format!("of type `{}`", written.word()),
         };
         for (key, span, is_unfit, help) in unfit {

@@ -1,9 +1,11 @@
 //! The one renderer: a template is walked once to size the text, and once to fill it.
 
+mod print;
+
 use std::borrow::Cow;
 
-use crate::spec::{Block, Piece, Template};
-use crate::{Place, ValueRef, Words};
+use crate::spec::{Block, Path, Piece, Root, Template};
+use crate::{Place, Value, ValueRef, Words};
 
 /// What the holes of a template are filled from, apart from the input.
 #[derive(Clone, Copy)]
@@ -11,6 +13,17 @@ pub(crate) struct Scope<'a> {
     pub args: &'a [ValueRef<'a>],
     pub env: &'a [String],
     pub call: Option<(&'a Words<'a>, Place<'a>)>,
+}
+
+/// Where the innermost `#each` is in its list.
+struct Item<'a> {
+    value: ValueRef<'a>,
+    index: usize,
+    count: usize,
+}
+
+impl Item<'_> {
+    const NONE: Self = Self { value: ValueRef::Absent, index: 0, count: 0 };
 }
 
 /// Takes the text of a template in order.
@@ -63,14 +76,14 @@ impl Scope<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fill(&self, template: &[Piece], input: Cow<'_, str>) -> String {
         let mut size = Size::default();
-        self.walk(template, &input, ValueRef::Absent, &mut size);
+        self.walk(template, &input, &Item::NONE, &mut size);
         match input {
             Cow::Owned(input) if size.inputs == 1 && input.len() >= LARGE_INPUT => {
                 self.fill_around(template, input)
             }
             input => {
                 let mut text = String::with_capacity(size.bytes);
-                self.walk(template, &input, ValueRef::Absent, &mut text);
+                self.walk(template, &input, &Item::NONE, &mut text);
                 text
             }
         }
@@ -79,7 +92,7 @@ impl Scope<'_> {
     #[cold]
     fn fill_around(&self, template: &[Piece], mut input: String) -> String {
         let mut frame = Frame::default();
-        self.walk(template, &input, ValueRef::Absent, &mut frame);
+        self.walk(template, &input, &Item::NONE, &mut frame);
         let (before, after) = frame.text.split_at(frame.input_at);
         input.reserve_exact(frame.text.len());
         input.insert_str(0, before);
@@ -88,7 +101,7 @@ impl Scope<'_> {
 
     // Inlined and small, so that the optimizer unrolls it over a compiled template.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn walk(&self, template: &[Piece], input: &str, this: ValueRef<'_>, sink: &mut impl Sink) {
+    fn walk(&self, template: &[Piece], input: &str, item: &Item<'_>, sink: &mut impl Sink) {
         for piece in template {
             let text = match piece {
                 Piece::Text(text) => Some(&**text),
@@ -98,28 +111,34 @@ impl Scope<'_> {
             };
             match text {
                 Some(text) => sink.write(text, matches!(piece, Piece::Input)),
-                None => self.walk_other(piece, input, this, sink),
+                None => self.walk_other(piece, input, item, sink),
             }
         }
     }
 
     #[inline(never)]
-    fn walk_other(&self, piece: &Piece, input: &str, this: ValueRef<'_>, sink: &mut impl Sink) {
+    fn walk_other(&self, piece: &Piece, input: &str, item: &Item<'_>, sink: &mut impl Sink) {
         let line = || self.call.map_or("", |(words, _)| &words.line);
         let word = |position: u32| self.call?.0.each.get(position as usize);
         match piece {
             Piece::Text(_) | Piece::Input => unreachable!("taken by `walk`"),
-            Piece::Arg(index) => write_value(self.args[*index], sink),
+            Piece::Arg(index) => print::value(self.args[*index], sink),
             Piece::Env(index) => sink.text(&self.env[*index]),
-            Piece::This => write_value(this, sink),
-            Piece::If(block) => self.walk(self.branch(block), input, this, sink),
-            Piece::Each(block) => match self.args[block.arg] {
-                ValueRef::List(items) if items.item(0).is_some() => {
-                    for item in (0..).map_while(|index| items.item(index)) {
-                        self.walk(&block.then, input, item, sink);
+            Piece::Value(path) => print::value(self.find(path, input, item), sink),
+            Piece::If(block) => self.walk(self.branch(block, input, item), input, item, sink),
+            Piece::Each(block) => match self.find(&block.subject, input, item) {
+                ValueRef::List(items) if items.count() > 0 => {
+                    let count = items.count();
+                    for index in 0..count {
+                        self.walk(
+                            &block.then,
+                            input,
+                            &Item { value: items.item(index), index, count },
+                            sink,
+                        );
                     }
                 }
-                _ => self.walk(&block.otherwise, input, this, sink),
+                _ => self.walk(&block.otherwise, input, item, sink),
             },
             Piece::Arguments => sink.text(line()),
             Piece::Word(position, written) => sink.text(word(*position).map_or(written, |it| it)),
@@ -138,33 +157,43 @@ impl Scope<'_> {
         }
     }
 
-    fn branch<'b>(&self, block: &'b Block) -> &'b Template {
-        if self.args[block.arg].is_set() { &block.then } else { &block.otherwise }
+    #[inline]
+    fn branch<'b>(&self, block: &'b Block, input: &str, item: &Item<'_>) -> &'b Template {
+        let subject = self.find(&block.subject, input, item);
+        let passes = match &block.equals {
+            Value::Absent => subject.is_set(),
+            literal => subject.equals(literal),
+        };
+        if passes { &block.then } else { &block.otherwise }
     }
-}
 
-fn write_value(value: ValueRef<'_>, sink: &mut impl Sink) {
-    match value {
-        ValueRef::Text(text) => sink.text(text),
-        ValueRef::Integer(number) => write_integer(number, sink),
-        ValueRef::Switch(on) => sink.text(if on { "true" } else { "false" }),
-        // The reader lets no template print these.
-        ValueRef::Absent | ValueRef::List(_) => {}
-    }
-}
-
-fn write_integer(number: i64, sink: &mut impl Sink) {
-    struct Digits<'a, S>(&'a mut S);
-
-    impl<S: Sink> std::fmt::Write for Digits<'_, S> {
-        fn write_str(&mut self, digits: &str) -> std::fmt::Result {
-            self.0.text(digits);
-            Ok(())
+    #[inline]
+    fn find<'v>(&'v self, path: &Path, input: &'v str, item: &Item<'v>) -> ValueRef<'v> {
+        let mut value = match path.root {
+            Root::Arg(index) => self.args[index],
+            Root::Input if is_blank(input) => ValueRef::Absent,
+            Root::Input => ValueRef::Text(input.trim()),
+            Root::This => item.value,
+            Root::Index => ValueRef::Integer(item.index as i64),
+            Root::Number => ValueRef::Integer(item.index as i64 + 1),
+            Root::First => ValueRef::Switch(item.index == 0),
+            Root::Last => ValueRef::Switch(item.index + 1 == item.count),
+        };
+        for key in path.keys.iter() {
+            let ValueRef::Record(record) = value else { return ValueRef::Absent };
+            value = record.get(key);
         }
+        value
     }
+}
 
-    // A sink cannot fail.
-    let _ = std::fmt::write(&mut Digits(sink), format_args!("{number}"));
+impl Value {
+    /// The value as compact JSON.
+    pub fn to_json(&self) -> String {
+        let mut text = String::new();
+        print::json(crate::Field::value(self), &mut text);
+        text
+    }
 }
 
 #[inline]

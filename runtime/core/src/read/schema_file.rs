@@ -1,4 +1,4 @@
-//! Reads and checks the schema that `[output]` names.
+//! Reads and checks a schema that gives an answer or an argument its type.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -17,15 +17,17 @@ use crate::json::{Json, minify, pointer_tokens};
 const MOST_REFERENCES: usize = 1000;
 
 impl Reader<'_> {
-    pub(super) fn output_schema(
+    /// `key` is how the key that holds `name` is called.
+    pub(super) fn schema_file(
         &mut self,
+        key: &str,
         name: &At<String>,
         report: &mut Report<'_>,
     ) -> Option<Rc<SchemaFile>> {
         let path = normal_path(&self.scope_root().join(SCHEMA.path(name)));
         if !self.cache.schemas.contains_key(&path) {
             let file = self.json_file(&path, name, report)?;
-            require_feature("[output] schema", &name.key, report)?;
+            require_feature(key, &name.key, report)?;
             let bundled = self.bundle(&path, name, report);
             let schema =
                 bundled.and_then(|(json, parts)| self.check_schema(&path, &file, &json, parts));

@@ -1,0 +1,123 @@
+//! From the JSON of a record argument to its value.
+
+use std::sync::LazyLock;
+
+use serde_json::Value as Given;
+
+use crate::contract::Validators;
+use crate::json::read_strictly;
+use crate::schema::Schema;
+use crate::types::{Id, Others, Record, Type};
+use crate::{InvalidValue, List, Value};
+
+/// A batch binds one schema for each of its rows.
+static SCHEMAS: LazyLock<Validators> = LazyLock::new(Validators::default);
+
+/// The records that `text` holds: one, or if `may_be_many` an array of them.
+pub(crate) fn parse(
+    schema: &str,
+    text: &str,
+    may_be_many: bool,
+) -> Result<Vec<Value>, InvalidValue> {
+    let schema = SCHEMAS.compile(schema).map_err(InvalidValue::because)?;
+    let (given, repeats_a_key) = read_strictly(text)
+        .map_err(|why| InvalidValue::because(format!("it is not JSON: {why}")))?;
+    if repeats_a_key {
+        return Err(InvalidValue::because("an object in it has the same key twice".to_owned()));
+    }
+    let is_one = || schema.violations(&given).is_empty();
+    match given.as_array().filter(|items| may_be_many && (items.is_empty() || !is_one())) {
+        Some(items) => {
+            let item = |(index, item)| bind(&schema, item, &format!("/{index}"));
+            items.iter().enumerate().map(item).collect()
+        }
+        None => Ok(vec![bind(&schema, &given, "")?]),
+    }
+}
+
+/// `pointer` is where `given` stands in the text that it came from.
+fn bind(schema: &Schema, given: &Given, pointer: &str) -> Result<Value, InvalidValue> {
+    let locate = |violation: String| match violation.strip_prefix("at /") {
+        _ if pointer.is_empty() => violation,
+        Some(rest) => format!("at {pointer}/{rest}"),
+        None => format!("at {pointer}: {violation}"),
+    };
+    let violations: Vec<_> = schema.violations(given).into_iter().map(locate).collect();
+    if !violations.is_empty() {
+        return Err(InvalidValue::because(violations.join("; ")));
+    }
+    convert(schema, Some(schema.model.root), given)
+}
+
+/// What the generated type for `id` would hold, so that both render alike. With no `id`, the schema
+/// does not say.
+fn convert(schema: &Schema, id: Option<Id>, given: &Given) -> Result<Value, InvalidValue> {
+    let id = id.map(|id| schema.model.without_null(id));
+    let r#type = id.map_or(&Type::Any, |id| &schema.model[id]);
+    Ok(match (given, r#type) {
+        (Given::Null, _) => Value::Absent,
+        (_, Type::Union(variants)) => {
+            let variant = id.and_then(|id| schema.variant_of(id, given));
+            convert(schema, variant.map(|at| variants[at].r#type), given)?
+        }
+        (Given::Bool(on), _) => Value::Switch(*on),
+        (Given::String(text), _) => Value::Text(text.as_str().into()),
+        (Given::Number(number), _) => convert_number(number, r#type)?,
+        (Given::Array(items), _) => {
+            let type_at = |index: usize| match r#type {
+                Type::List(item) => Some(*item),
+                Type::Tuple(types) => types.get(index).copied(),
+                _ => None,
+            };
+            let item = |(index, item)| convert(schema, type_at(index), item);
+            Value::List(items.iter().enumerate().map(item).collect::<Result<_, _>>()?)
+        }
+        (Given::Object(object), Type::Record(record)) => convert_record(schema, record, object)?,
+        (Given::Object(object), _) => {
+            let values = if let Type::Map(values) = r#type { Some(*values) } else { None };
+            let entry = |(key, value): (&String, _)| {
+                Ok((key.as_str().into(), convert(schema, values, value)?))
+            };
+            Value::Record(object.iter().map(entry).collect::<Result<List<_>, _>>()?)
+        }
+    })
+}
+
+fn convert_number(number: &serde_json::Number, r#type: &Type) -> Result<Value, InvalidValue> {
+    /// From here on, a float cannot tell one integer from the next.
+    const EXACT: f64 = 9_007_199_254_740_992.0;
+    let float = number.as_f64().unwrap_or_default();
+    Ok(match (r#type, number.as_i64()) {
+        (Type::Number, _) => Value::Number(float),
+        (_, Some(integer)) => Value::Integer(integer),
+        (Type::Integer(_), None) if number.is_f64() && float.abs() < EXACT => {
+            Value::Integer(float as i64)
+        }
+        (Type::Integer(_), None) if number.is_f64() => {
+            return Err(InvalidValue::because(format!("{number} is too large to be read exactly")));
+        }
+        _ => Value::Digits(number.to_string().into()),
+    })
+}
+
+fn convert_record(
+    schema: &Schema,
+    record: &Record,
+    object: &serde_json::Map<String, Given>,
+) -> Result<Value, InvalidValue> {
+    let mut entries = Vec::with_capacity(object.len());
+    let mut named = std::collections::HashSet::new();
+    for property in &record.properties {
+        let Some(given) = object.get(&property.key) else { continue };
+        named.insert(&property.key);
+        if property.required || !given.is_null() {
+            let value = convert(schema, Some(property.r#type), given)?;
+            entries.push((property.key.as_str().into(), value));
+        }
+    }
+    let others = if let Others::Kept(id) = record.others { Some(id) } else { None };
+    for (key, given) in object.iter().filter(|(key, _)| !named.contains(key)) {
+        entries.push((key.as_str().into(), convert(schema, others, given)?));
+    }
+    Ok(Value::Record(entries.into()))
+}

@@ -1,0 +1,3 @@
+include_commands::include_commands!("records/commands", allow = ["unwatched"]);
+
+fn main() {}

@@ -33,9 +33,11 @@ impl Config {
     /// The user's own backend may know names that no file defines, or need none.
     pub fn target(&self, spec: &Spec) -> Result<Target, Error> {
         match Target::of(spec, &self.routing) {
-            Err(_) if self.backend.is_some() => {
-                Ok(Target::undefined(self.routing.model_name(spec).unwrap_or_default(), spec))
-            }
+            Err(_) if self.backend.is_some() => Ok(Target::undefined(
+                self.routing.model_name(spec).unwrap_or_default(),
+                spec,
+                &self.routing,
+            )),
             found => found,
         }
     }

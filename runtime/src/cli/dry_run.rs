@@ -19,7 +19,7 @@ pub(super) fn target(spec: &Spec, config: &Config) -> Result<Target, Error> {
     if routing.forced_model(spec).is_some() || routing.set.resolve(&name).is_some() {
         return config.target(spec);
     }
-    Ok(Target::undefined(name, spec))
+    Ok(Target::undefined(name, spec, routing))
 }
 
 pub(super) fn show(prompt: &Rendered, target: Target, stream: bool) -> Result<(), Stop> {

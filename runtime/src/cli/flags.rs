@@ -23,17 +23,19 @@ pub(super) fn flag_id(arg: &Arg) -> String {
 pub(super) fn add_arguments(
     command: Command,
     spec: &Spec,
-    is_batch: bool,
+    is_lenient: bool,
     may_list: fn(&str) -> bool,
 ) -> Command {
-    let flags = spec.args.iter().map(|arg| flag(arg, may_list).required(arg.required && !is_batch));
+    let flags =
+        spec.args.iter().map(|arg| flag(arg, may_list).required(arg.required && !is_lenient));
     let file = |help| clap::Arg::new(FILE).help(help).value_parser(value_parser!(PathBuf));
+    let files = |help| file(help).num_args(1..).action(ArgAction::Append);
     let positional = match (&spec.claude, spec.input.mode) {
         (Some(claude), _) => Some(words(claude)),
         (None, Some(InputMode::File)) => {
-            Some(file("The input; - is standard input").required(!is_batch))
+            Some(files("The input; - is standard input").required(!is_lenient))
         }
-        (None, Some(InputMode::StdinOrFile)) => Some(file("The input [default: standard input]")),
+        (None, Some(InputMode::StdinOrFile)) => Some(files("The input [default: standard input]")),
         (None, Some(InputMode::Binary)) => Some(file("The recording [default: standard input]")),
         (None, _) => None,
     };

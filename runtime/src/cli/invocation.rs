@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{ArgMatches, Command, FromArgMatches, Subcommand};
@@ -52,9 +52,14 @@ impl<C: CommandEnum> Invocation<C> {
         &self.selection.words
     }
 
-    /// The positional `FILE`.
+    /// The positional `FILE`, or the first of several.
     pub fn file(&self) -> Option<&Path> {
-        self.selection.file.as_deref()
+        self.files().first().map(PathBuf::as_path)
+    }
+
+    /// Every positional `FILE`.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.selection.files
     }
 
     /// The typed value, for which file arguments are read.
@@ -120,7 +125,7 @@ impl<C: CommandEnum> Subcommand for Invocation<C> {
             let spec = spec_of(C::SET, &command);
             add_arguments(command, spec, false, |_| true)
         };
-        Tree { set: C::SET, extent: Extent::Deferred(fill), is_batch: false }.add_to(program)
+        Tree { set: C::SET, extent: Extent::Deferred(fill), is_lenient: false }.add_to(program)
     }
 
     fn augment_subcommands_for_update(program: Command) -> Command {

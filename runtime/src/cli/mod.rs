@@ -2,21 +2,28 @@
 
 mod batch;
 mod builtins;
+mod conflicts;
+mod conversation;
 mod dry_run;
 mod failure;
+mod files;
 mod flags;
 mod help;
 mod input;
 mod invocation;
 mod json_args;
+mod json_result;
 mod layout;
+mod lines;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod node;
 mod options;
 mod parse;
 mod run;
+mod saved_model;
 mod selection;
+mod session;
 mod terminal;
 mod tree;
 mod variables;
@@ -90,15 +97,22 @@ impl Cli {
     /// Runs with these arguments, of which the first is the program's name.
     #[must_use = "return it from `main`"]
     pub fn run_from(self, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-        let args: Vec<_> = args.into_iter().map(Into::into).collect();
-        terminal::exit_code(self.parse(&args).and_then(|parsed| match parsed {
+        let args = options::with_levels(args.into_iter().map(Into::into).collect());
+        let result = self.parse(&args).and_then(|parsed| match parsed {
             parse::Parsed::Command(selection, options) => match &options.batch {
                 Some(rows) => batch::run(rows, &self.config, &selection, &options),
-                None => run::run(&self.config, &selection, &options, None),
+                None => {
+                    let text = options.text.as_deref().map(Into::into);
+                    run::run(&self.config, &selection, &options, text)
+                }
             },
             parse::Parsed::Builtin(name, matches, options) => {
                 builtins::run(&self, &name, &matches, &options)
             }
-        }))
+        });
+        terminal::exit_code(match result {
+            Err(stop) if self.asks_for_json(&args) => Err(json_result::report(stop)),
+            other => other,
+        })
     }
 }

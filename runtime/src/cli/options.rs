@@ -1,15 +1,17 @@
 //! The program's own options. One table feeds the parser, the help, completions and man pages.
 
+use std::ffi::OsString;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use etcetera::BaseStrategy;
-use include_commands_core::read::read_config;
 use include_commands_core::read::text::Encoding;
-use include_commands_core::spec::{CommandSet, Input, Spec};
+use include_commands_core::read::{read_config, read_setting};
+use include_commands_core::spec::{CommandSet, Generation, Input, Spec};
 
+use super::saved_model;
 use super::terminal::{Level, Stop, tell};
 use crate::Error;
 use crate::call::Config;
@@ -28,6 +30,28 @@ pub(super) struct Options {
     pub batch: Option<PathBuf>,
     pub jobs: Option<NonZeroU16>,
     pub output: Option<PathBuf>,
+    pub text: Option<String>,
+    /// Whether the program has `--text`. One that only flattens the commands in does not.
+    pub offers_text: bool,
+    /// What `--set` sets.
+    pub generation: Option<Generation>,
+    pub json: bool,
+    pub session: Option<PathBuf>,
+    pub reply: Option<String>,
+}
+
+const LEVELS: [&str; 3] = ["error", "warn", "info"];
+
+/// Gives each bare `-v` its level. To clap, the word after it would be one, whatever it is.
+pub(super) fn with_levels(mut args: Vec<OsString>) -> Vec<OsString> {
+    let end = args.iter().position(|word| word == "--").unwrap_or(args.len());
+    for at in 1..end {
+        let has_level = args.get(at + 1).is_some_and(|next| LEVELS.iter().any(|it| next == it));
+        if args[at] == "-v" && !has_level {
+            args[at] = "-v=info".into();
+        }
+    }
+    args
 }
 
 /// Which of the options a level of the command line takes.
@@ -48,7 +72,7 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
     let switch = |name, help| option(name, help).action(ArgAction::SetTrue);
     let path =
         |name, what, help| option(name, help).value_name(what).value_parser(value_parser!(PathBuf));
-    let levels = PossibleValuesParser::new(["error", "warn", "info"]).map(|level| match &*level {
+    let levels = PossibleValuesParser::new(LEVELS).map(|level| match &*level {
         "error" => Level::Error,
         "warn" => Level::Warn,
         _ => Level::Info,
@@ -57,17 +81,29 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
         Encoding::for_label_no_replacement(label.as_bytes())
             .ok_or("expected a name such as `utf-16le` or `windows-1252`")
     };
+    let has_own_m =
+        matches!(scope, Scope::Command(spec) if spec.args.iter().any(|arg| arg.short == Some('m')));
     let everywhere = [
-        option("model", "The model: an id, PROVIDER/MODEL or an alias").value_name("MODEL"),
+        option("model", "The model: an id, PROVIDER/MODEL or an alias")
+            .short((!has_own_m).then_some('m'))
+            .value_name("MODEL"),
         path("config-dir", "DIR", "Where your own models/ and backends/ are")
             .value_hint(ValueHint::DirPath),
-        option("verbose", "What to report: error, warn (default) or info")
+        option("verbose", "What to report: error, warn (default) or info, which a bare -v means")
             .short('v')
             .value_name("LEVEL")
             .value_parser(levels)
             .hide_possible_values(true),
     ];
     let for_commands = [
+        option("text", "The input itself").value_name("TEXT"),
+        option("set", "A generation key, such as temperature=0.2")
+            .value_name("KEY=VALUE")
+            .action(ArgAction::Append)
+            .value_parser(read_setting),
+        switch("json", "Print the answer or the error as a JSON object"),
+        path("session", "FILE", "Continue the conversation in this file, and add to it"),
+        option("reply", "Send only this as the session's next turn").value_name("TEXT"),
         switch("dry-run", "Print the request, and send nothing"),
         switch("print", "Print the last message, and send nothing"),
         switch("stream", "Write the answer as it comes, into a pipe too"),
@@ -100,16 +136,36 @@ fn last<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> O
     })
 }
 
-/// Whether the program's own `--batch` is given, and not only a command's argument of that name.
-pub(super) fn has_batch(matches: &ArgMatches) -> bool {
+/// Whether `word` names an option that can stand in for required flags or `FILE`.
+pub(super) fn looks_like_stand_in(word: &str) -> bool {
+    matches!(word.split('=').next(), Some("--batch" | "--text" | "--reply"))
+}
+
+/// Whether such an option is given, and not only a command's argument of that name.
+pub(super) fn has_stand_in(matches: &ArgMatches) -> bool {
     last::<PathBuf>(matches, "batch").is_some()
+        || ["text", "reply"].iter().any(|name| last::<String>(matches, name).is_some())
+}
+
+pub(super) fn has_json(matches: &ArgMatches) -> bool {
+    last::<bool>(matches, "json").is_some()
+}
+
+/// Each `--set` of every level, over those before it.
+fn generation(matches: &ArgMatches) -> Option<Generation> {
+    let levels = std::iter::successors(Some(matches), |it| Some(it.subcommand()?.1));
+    let settings = levels.filter_map(|it| it.try_get_many::<Generation>("set").ok()?).flatten();
+    settings.cloned().reduce(|earlier, later| later.over(&earlier))
 }
 
 impl Options {
     pub fn read(matches: &ArgMatches) -> Result<Self, Error> {
         let switch = |name| last::<bool>(matches, name).is_some();
+        let json = has_json(matches);
+        // With `--json`, warnings are in the result, and standard error is kept for the error.
+        let usual_level = if json { Level::Error } else { Level::default() };
         let options = Self {
-            level: last(matches, "verbose").unwrap_or_default(),
+            level: last(matches, "verbose").unwrap_or(usual_level),
             dry_run: switch("dry-run"),
             print: switch("print"),
             model: last(matches, "model"),
@@ -121,6 +177,12 @@ impl Options {
             batch: last(matches, "batch"),
             jobs: last(matches, "jobs"),
             output: last(matches, "output"),
+            text: last(matches, "text"),
+            offers_text: true,
+            generation: generation(matches),
+            json,
+            session: last(matches, "session"),
+            reply: last(matches, "reply"),
         };
         let misuse = match options.batch {
             None if options.jobs.is_some() || options.output.is_some() => {
@@ -155,10 +217,16 @@ impl Options {
 
     /// The compiled models and backends, with the user's own over them.
     pub fn config(&self, compiled: &Config) -> Result<Config, Stop> {
+        let mut config = compiled.clone();
         let set = &compiled.routing.set;
         let set = match self.config_folder(set) {
             Some(folder) if folder.is_dir() => {
+                config.routing.saved_model = saved_model::read(&folder)?;
                 read_config(&folder, set).map_err(|diagnostics| {
+                    if self.json {
+                        let all: Vec<_> = diagnostics.iter().map(ToString::to_string).collect();
+                        return Error::Config(all.join("\n")).into();
+                    }
                     diagnostics.iter().for_each(tell);
                     Stop::Exit(2)
                 })?
@@ -172,7 +240,7 @@ impl Options {
             }
             _ => set.clone(),
         };
-        let mut config = compiled.clone();
+        config.routing.generation = self.generation.clone();
         (config.routing.set, config.routing.model) = (set, self.model.clone());
         Ok(config)
     }

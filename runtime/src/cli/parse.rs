@@ -13,8 +13,7 @@ use super::options::{self, Options, Scope};
 use super::selection::Selection;
 use super::terminal::Stop;
 use super::tree::{Extent, Tree};
-use super::{Cli, builtins, layout};
-use crate::Error;
+use super::{Cli, builtins, conflicts, layout};
 
 pub(super) enum Parsed {
     Command(Selection, Options),
@@ -24,19 +23,18 @@ pub(super) enum Parsed {
 impl Cli {
     pub(super) fn parse(&self, args: &[OsString]) -> Result<Parsed, Stop> {
         let words: BTreeSet<_> = args.iter().skip(1).filter_map(|word| word.to_str()).collect();
-        let is_batch = words.iter().any(|word| word.split('=').next() == Some("--batch"))
-            && self.skim(args, &words).is_some_and(|matches| options::has_batch(&matches));
-        let parse = |extent| self.command(extent, is_batch).try_get_matches_from(args);
+        let is_lenient = words.iter().any(|word| options::looks_like_stand_in(word))
+            && self.skim(args, &words).is_some_and(|matches| options::has_stand_in(&matches));
+        let parse = |extent| self.command(extent, is_lenient).try_get_matches_from(args);
         // Help and errors need the names that were left out.
         let mut matches = parse(Extent::Reached(&words))
             .or_else(|_| parse(Extent::Listed(&words)))
             .map_err(|error| Stop::Clap(self.with_tip(error, args, &words)))?;
         let options = Options::read(&matches)?;
         if !matches.subcommand_name().is_some_and(|name| RESERVED_NAMES.contains(&name)) {
-            return Ok(Parsed::Command(
-                Selection::read(self.set(), &matches).map_err(Stop::Clap)?,
-                options,
-            ));
+            let selection = Selection::read(self.set(), &matches).map_err(Stop::Clap)?;
+            conflicts::check_command(&selection, &options)?;
+            return Ok(Parsed::Command(selection, options));
         }
         let (name, matches) = matches.remove_subcommand().expect("it has a name");
         if name == "help" {
@@ -45,13 +43,21 @@ impl Cli {
                 args.iter().take(1).cloned().chain(path).chain(["--help".into()]).collect();
             return self.parse(&again);
         }
-        if options.dry_run || options.print || options.batch.is_some() {
-            return Err(Error::Config(format!(
-                "`{name}` takes no `--dry-run`, `--print` or `--batch`"
-            ))
-            .into());
-        }
+        conflicts::check_builtin(&name, &options)?;
         Ok(Parsed::Builtin(name, matches, options))
+    }
+
+    /// Whether the program's own `--json` is given, even on a command line that is wrong.
+    pub(super) fn asks_for_json(&self, args: &[OsString]) -> bool {
+        if !args.iter().take_while(|word| *word != "--").any(|word| word == "--json") {
+            return false;
+        }
+        let words = args.iter().skip(1).filter_map(|word| word.to_str()).collect();
+        let Some(matches) = self.skim(args, &words) else { return true };
+        // clap reads no further than the first mistake, so it may not have come to the option.
+        let selection = Selection::read(self.set(), &matches);
+        options::has_json(&matches)
+            || !selection.is_ok_and(|it| it.spec.args.iter().any(|arg| &*arg.name == "json"))
     }
 
     /// What can be made of `args` in spite of their errors.
@@ -96,7 +102,7 @@ impl Cli {
         error
     }
 
-    pub(super) fn command(&self, extent: Extent<'_>, is_batch: bool) -> Command {
+    pub(super) fn command(&self, extent: Extent<'_>, is_lenient: bool) -> Command {
         let package = &self.set().package;
         let program = Command::new(package.name.to_string())
             .bin_name(package.name.to_string())
@@ -105,8 +111,8 @@ impl Cli {
             .subcommand_required(true)
             .arg_required_else_help(true)
             .disable_help_subcommand(true);
-        let program =
-            Tree { set: self.set(), extent, is_batch }.add_to(options::add(program, Scope::Above));
+        let program = Tree { set: self.set(), extent, is_lenient }
+            .add_to(options::add(program, Scope::Above));
         if matches!(extent, Extent::Reached(words) if RESERVED_NAMES.iter().all(|name| !words.contains(name)))
         {
             return program;

@@ -6,10 +6,11 @@ use std::time::Instant;
 use include_commands_core::Rendered;
 use include_commands_core::contract::Checked;
 
-use super::dry_run;
 use super::options::Options;
 use super::selection::Selection;
+use super::session::Session;
 use super::terminal::{self, Level, Spinner, Stop};
+use super::{conversation, dry_run, json_result};
 use crate::call::{CallOptions, Config, Outcome, Show, check_input};
 use crate::{Client, Event};
 
@@ -22,7 +23,7 @@ pub(super) fn run(
     let spec = &*selection.spec;
     let env = spec.read_env()?;
     let render = || {
-        let prompt = selection.render(&env, options, input)?;
+        let prompt = conversation::prompt(selection, &env, options, input)?;
         check_input(&prompt).map(|()| prompt)
     };
     if options.print {
@@ -31,16 +32,19 @@ pub(super) fn run(
     let config = options.config(compiled)?;
     if options.dry_run {
         let target = dry_run::target(spec, &config)?;
-        return dry_run::show(&render()?, target, options.stream);
+        return dry_run::show(&*render()?, target, options.stream);
     }
     let client = Client::from_config(config);
     let target = client.check_setup(spec)?;
-    send(&client, &render()?, &target.name, options)
+    send(&client, &*render()?, &target.name, options)
 }
 
 fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> Result<(), Stop> {
-    let streams =
-        (options.stream || terminal::is_terminal()) && prompt.spec().settings.output.streams();
+    let session = options.session.as_deref().map(Session);
+    session.map(Session::prepare).transpose()?;
+    let streams = !options.json
+        && (options.stream || terminal::is_terminal())
+        && prompt.spec().settings.output.streams();
     let started = Instant::now();
     let mut spinner = Spinner::start(model);
     let (mut has_written, mut stop) = (false, None);
@@ -71,7 +75,14 @@ fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> R
     let ended = if has_written { terminal::write("\n") } else { Ok(()) };
     let outcome = outcome?;
     let summary = summary(&outcome, started);
-    if has_written { ended } else { terminal::write(&(printed(outcome.checked) + "\n")) }?;
+    session.map(|session| session.append(prompt, &outcome)).transpose()?;
+    if has_written {
+        ended?;
+    } else if options.json {
+        terminal::write(&(json_result::success(&outcome) + "\n"))?;
+    } else {
+        terminal::write(&(printed(outcome.checked) + "\n"))?;
+    }
     options.level.say(Level::Info, summary);
     Ok(())
 }

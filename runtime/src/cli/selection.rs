@@ -9,11 +9,11 @@ use include_commands_core::spec::{ArgKind, CommandSet, Input, Spec};
 use include_commands_core::{Call, Rendered, Shared, Value, Words};
 
 use super::flags::{FILE, WORDS, flag_id};
-use super::input;
 use super::node::Node;
 use super::options::Options;
 use super::tree::find_slash;
 use super::variables::Variables;
+use super::{files, input};
 use crate::Error;
 
 #[derive(Debug, Clone)]
@@ -29,7 +29,7 @@ pub(super) struct Selection {
     pub spec: Shared<Spec>,
     flags: Vec<Given>,
     pub words: Vec<String>,
-    pub file: Option<PathBuf>,
+    pub files: Vec<PathBuf>,
 }
 
 fn many<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, id: &str) -> Vec<T> {
@@ -70,17 +70,17 @@ impl Selection {
             index,
             flags: flags.collect(),
             words: many(matches, WORDS),
-            file: many(matches, FILE).pop(),
+            files: many(matches, FILE),
             spec,
         }
     }
 
-    fn has_arguments(&self) -> bool {
+    pub fn has_arguments(&self) -> bool {
         let is_given = |given: &Given| match given {
             Given::Texts(texts) => !texts.is_empty(),
             Given::Files(paths) => !paths.is_empty(),
         };
-        !self.words.is_empty() || self.file.is_some() || self.flags.iter().any(is_given)
+        !self.words.is_empty() || !self.files.is_empty() || self.flags.iter().any(is_given)
     }
 
     /// The values of the flags, for which file arguments are read.
@@ -130,7 +130,7 @@ impl Selection {
     ) -> Result<Rendered, Error> {
         let variables = Variables::of(&self.spec);
         let call = self.call(&variables, options)?;
-        let (file, spec) = (self.file.as_deref(), &*self.spec);
+        let (file, spec) = (self.files.first().map(PathBuf::as_path), &*self.spec);
         match given {
             Some(_) if spec.input.mode.is_none() || spec.input.is_binary() => {
                 Err(Error::Config(format!("`{}` takes no text as its input", spec.slash_name())))
@@ -139,7 +139,13 @@ impl Selection {
             None if spec.input.is_binary() => {
                 Ok(call.render_upload(env, input::upload(file, options)?))
             }
-            None => Ok(call.render(env, input::text(file, spec, options)?.into())),
+            None => match files::text(&self.files, spec, options) {
+                Ok(text) => Ok(call.render(env, text.into())),
+                Err(error) if options.offers_text => {
+                    Err(files::with_advice(error, &self.files, spec))
+                }
+                Err(error) => Err(error),
+            },
         }
     }
 }

@@ -44,8 +44,8 @@ pub(super) fn spec_of<'a>(set: &'a CommandSet, command: &Command) -> &'a Spec {
 pub(super) struct Tree<'a> {
     pub set: &'a CommandSet,
     pub extent: Extent<'a>,
-    /// Whether rows can stand in for required flags and `FILE`.
-    pub is_batch: bool,
+    /// Whether required flags and `FILE` may be left out, as an option can stand in for them.
+    pub is_lenient: bool,
 }
 
 /// A subcommand that is yet to be built.
@@ -118,7 +118,7 @@ impl<'a> Tree<'a> {
                 )
             }
             (_, Some(spec)) => options::add(
-                add_arguments(command, spec, self.is_batch, |_| true),
+                add_arguments(command, spec, self.is_lenient, |_| true),
                 Scope::Command(spec),
             ),
             (_, None) => options::add(command, Scope::Above),

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use include_commands_core::providers::Alias;
-use include_commands_core::spec::{OwnedSet, Spec};
+use include_commands_core::spec::{Generation, OwnedSet, Spec};
 
 #[derive(Clone, Default)]
 pub(crate) struct Routing {
@@ -13,6 +13,10 @@ pub(crate) struct Routing {
     /// Wins over every other choice of model, as `--model` does.
     pub model: Option<String>,
     pub default_model: Option<String>,
+    /// What `config model` saved. It is a chat model, so a `binary` command passes it over.
+    pub saved_model: Option<String>,
+    /// Wins over the settings of the command and of its model, as `--set` does.
+    pub generation: Option<Generation>,
     /// By the id of a backend or provider.
     pub base_urls: HashMap<String, String>,
     pub api_keys: HashMap<String, String>,
@@ -48,7 +52,17 @@ impl Routing {
         self.forced_model(spec)
             .or_else(|| spec.settings.model.as_deref().map(str::to_owned))
             .or_else(|| self.default_model.clone())
+            .or_else(|| self.saved_model.clone().filter(|_| !spec.input.is_binary()))
             .or_else(|| self.set.model("default").map(|model| model.id.to_string()))
+    }
+
+    /// The caller's settings, over the command's, over those `of_model`.
+    pub fn generation(&self, spec: &Spec, of_model: &Generation) -> Generation {
+        let of_files = spec.settings.generation.over(of_model);
+        match &self.generation {
+            Some(own) => own.over(&of_files),
+            None => of_files,
+        }
     }
 
     pub fn model_of(&self, alias: &Alias) -> String {

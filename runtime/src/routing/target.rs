@@ -34,7 +34,16 @@ impl Target {
             let problem = format!("no model is named for `{}`", spec.slash_name());
             return Err(no_model(&problem, spec, routing));
         };
-        Self::named(name, spec, routing)
+        let target = Self::named(name, spec, routing)?;
+        let sets_more =
+            |set: &Generation| Generation { effort: None, ..set.clone() } != Generation::EMPTY;
+        if target.is_program() && routing.generation.as_ref().is_some_and(sets_more) {
+            let name = target.name;
+            return Err(Error::Config(format!(
+                "`{name}` is a program, so `--set` can give it only `effort`"
+            )));
+        }
+        Ok(target)
     }
 
     pub fn named(name: String, spec: &Spec, routing: &Routing) -> Result<Self, Error> {
@@ -67,7 +76,7 @@ impl Target {
             backend,
             provider,
             operation,
-            generation: spec.settings.generation.over(of_model),
+            generation: routing.generation(spec, of_model),
             fallback: file.and_then(|file| file.fallback.as_deref()).map(str::to_owned),
             name,
         })
@@ -75,14 +84,14 @@ impl Target {
 
     /// A model that no file or provider defines, for a request that no built-in backend sends. It
     /// has OpenAI's shape.
-    pub fn undefined(name: String, spec: &Spec) -> Self {
+    pub fn undefined(name: String, spec: &Spec, routing: &Routing) -> Self {
         Self {
             model: name.clone(),
             name,
             backend: BackendSpec { structured_output: true, ..BackendSpec::EMPTY },
             provider: None,
             operation: Operation::usual(protocol_of(spec)),
-            generation: spec.settings.generation.clone(),
+            generation: routing.generation(spec, &Generation::EMPTY),
             fallback: None,
         }
     }

@@ -34,14 +34,17 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<ExitCode, Failure>
 }
 
 /// Whether the words are `config schema …`, with any options between. Each option of a built-in
-/// has a value.
+/// has a value, which `-v` may lack.
 fn asks_for_a_schema(args: &[&OsString]) -> bool {
-    let mut words = args.iter().map(|word| word.to_string_lossy());
+    let mut words = args.iter().map(|word| word.to_string_lossy()).peekable();
     let mut names = Vec::new();
     while let Some(word) = words.next() {
         if !word.starts_with('-') {
             names.push(word);
-        } else if word == "-v" || (word.starts_with("--") && !word.contains('=')) {
+        } else if word == "-v" {
+            words
+                .next_if(|level| level != "config" && level != "schema" && !level.starts_with('-'));
+        } else if word == "-m" || (word.starts_with("--") && !word.contains('=')) {
             words.next();
         }
     }

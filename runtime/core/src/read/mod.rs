@@ -31,7 +31,7 @@ pub mod text;
 mod toml_command;
 mod walk;
 
-pub use config::read_config;
+pub use config::{read_config, read_setting};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use folder::{Folder, SCOPE_FOLDERS, read_folder};
 pub use options::{Lint, Options};

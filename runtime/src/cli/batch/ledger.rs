@@ -1,7 +1,7 @@
 //! The output of a batch, which is also the record of what is done.
 
 use std::fs::{File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -10,20 +10,11 @@ use serde_json::Value;
 
 use super::digest::Digest;
 use super::job::Job;
-use super::sink::Sink;
 use crate::Error;
 use crate::call::Outcome;
+use crate::cli::json_result;
+use crate::cli::lines::{Repair, Sink, is_unfinished};
 use crate::cli::terminal::{self, Stop};
-
-/// What the end of the file needs before a line can follow it.
-#[derive(Default)]
-enum Repair {
-    #[default]
-    None,
-    LineEnd,
-    /// A write was cut off; the whole lines end here.
-    Cut(u64),
-}
 
 #[derive(Default)]
 pub(super) struct Ledger {
@@ -109,7 +100,7 @@ impl Ledger {
                 },
             }
             length += line.len() as u64;
-            self.repair = if line.ends_with(b"\n") { Repair::None } else { Repair::LineEnd };
+            self.repair = Repair::after(&line);
         }
         self.done.sort_unstable_by_key(|(row, _)| *row);
         match self.done.windows(2).find(|pair| pair[0].0 == pair[1].0) {
@@ -163,22 +154,12 @@ impl Ledger {
             file.seek(SeekFrom::Start(scrap.start))?;
             io::copy(&mut io::repeat(b' ').take(scrap.end - scrap.start), &mut file)?;
         }
-        match self.repair {
-            Repair::None => {}
-            Repair::LineEnd => file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(b"\n"))?,
-            Repair::Cut(length) => file.set_len(length)?,
-        }
+        self.repair.apply(&file)?;
         if cfg!(windows) { locked.lock() } else { Ok(()) }
     }
 
     pub fn append(&mut self, row: u64, job: &Job, outcome: Outcome) -> Result<(), Stop> {
-        let checked = outcome.checked;
-        let whole = if checked.json.is_some() {
-            checked.text
-        } else {
-            Value::from(checked.text).to_string()
-        };
-        let (output, model) = (checked.extracted.unwrap_or(whole), Value::from(outcome.model));
+        let (output, model) = (json_result::output(&outcome), Value::from(outcome.model));
         let line = format!(
             "{ROW}{row}{DIGEST}{}\",\"id\":{},\"output\":{output},\"model\":{model}}}\n",
             job.digest, job.id
@@ -220,9 +201,7 @@ fn unglue(line: &[u8]) -> Option<(usize, (u64, Digest))> {
 }
 
 fn is_cut_off(line: &[u8], follows_others: bool) -> bool {
-    let is_unfinished =
-        !line.ends_with(b"\n") && serde_json::from_slice::<IgnoredAny>(line).is_err();
-    is_unfinished && starts_like_ours(line, follows_others)
+    is_unfinished(line) && starts_like_ours(line, follows_others)
 }
 
 /// With no whole line to vouch for the file, more of `line` must match.

@@ -6,7 +6,6 @@ mod job;
 mod ledger;
 mod queue;
 mod rows;
-mod sink;
 mod state;
 mod tally;
 mod workers;
@@ -104,7 +103,7 @@ pub(super) fn run(
 ) -> Result<(), Stop> {
     let spec = &selection.spec;
     let (env, config) = (&spec.read_env()?, options.config(compiled)?);
-    if spec.input.is_binary() || selection.file.is_some() {
+    if spec.input.is_binary() || !selection.files.is_empty() {
         return Err(Error::Config(
             "a batch takes its input from its rows, so it has no `FILE` and no recording"
                 .to_owned(),

@@ -8,9 +8,10 @@ use clap_complete::Shell;
 use include_commands_core::read::FileKind;
 use include_commands_core::spec::Keyword;
 
-use super::{group, leaf};
+use super::{config_model, group, leaf};
 use crate::Error;
 use crate::cli::Cli;
+use crate::cli::options::Options;
 use crate::cli::terminal::{self, Stop};
 use crate::cli::tree::Extent;
 
@@ -21,13 +22,14 @@ pub(super) fn command() -> Command {
     let folder =
         required("DIR").value_parser(value_parser!(PathBuf)).value_hint(ValueHint::DirPath);
     let leaves = [
+        config_model::command(),
         leaf("schema", "Print the JSON Schema of a kind of file")
             .arg(required("KIND").value_parser(kinds)),
         leaf("completions", "Print a completion script")
             .arg(required("SHELL").value_parser(value_parser!(Shell))),
         leaf("man", "Write man pages into a folder").arg(folder),
     ];
-    group("config", "Print schemas and completions, or write man pages", leaves)
+    group("config", "Save your model, print schemas and completions, or write man pages", leaves)
 }
 
 /// Completion scripts hold names and values unquoted, so only these may stand in one.
@@ -36,11 +38,12 @@ fn is_inert(word: &str) -> bool {
     !word.is_empty() && word.chars().all(is_inert) && !word.contains("__")
 }
 
-pub(super) fn run(cli: &Cli, matches: &ArgMatches) -> Result<(), Stop> {
+pub(super) fn run(cli: &Cli, matches: &ArgMatches, options: &Options) -> Result<(), Stop> {
     fn required<'a, T: Clone + Send + Sync + 'static>(matches: &'a ArgMatches, id: &str) -> &'a T {
         matches.get_one(id).expect("clap requires it")
     }
     match matches.subcommand() {
+        Some(("model", matches)) => config_model::run(cli, matches, options),
         Some(("schema", matches)) => {
             terminal::write_line(&format!("{:#}", required::<FileKind>(matches, "KIND").schema()))
         }

@@ -25,7 +25,7 @@ pub(super) fn command() -> Command {
         .arg(Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print JSON"))
 }
 
-pub(super) fn run(routing: &Routing, matches: &ArgMatches) -> Result<String, Error> {
+pub(super) fn run(routing: &Routing, matches: &ArgMatches, as_json: bool) -> Result<String, Error> {
     let words: Vec<_> =
         matches.get_many::<String>(WORDS).into_iter().flatten().map(String::as_str).collect();
     let name = words.join(":").trim_start_matches('/').replace('/', ":");
@@ -40,7 +40,7 @@ pub(super) fn run(routing: &Routing, matches: &ArgMatches) -> Result<String, Err
             did_you_mean(&name, names.iter().map(String::as_str)).map(|help| format!("; {help}"));
         return Err(Error::Config(format!("unknown command `{name}`{}", help.unwrap_or_default())));
     }
-    Ok(match (matches.get_flag("json"), one) {
+    Ok(match (as_json, one) {
         (true, Some(one)) => format!("{:#}", facts(one, routing)),
         (true, None) => {
             format!("{:#}", specs.iter().map(|spec| facts(spec, routing)).collect::<Json>())

@@ -1,6 +1,7 @@
 //! The subcommands that every generated program has.
 
 mod config;
+mod config_model;
 mod describe;
 mod doctor;
 mod lists;
@@ -59,11 +60,11 @@ pub(super) fn run(
 ) -> Result<(), Stop> {
     let config = || options.config(&cli.config);
     match name {
-        "describe" => write_line(&describe::run(&config()?.routing, matches)?),
+        "describe" => write_line(&describe::run(&config()?.routing, matches, options.json)?),
         "doctor" => doctor::run(&config()?, options),
         "model" => write_line(&lists::models(&config()?.routing)),
         "backend" => write_line(&lists::backends(&config()?.routing.set)),
-        "config" => config::run(cli, matches),
+        "config" => config::run(cli, matches, options),
         #[cfg(feature = "mcp")]
         "mcp" => super::mcp::serve(config()?, options.level),
         _ => unreachable!("clap knows no other built-in"),

@@ -4,6 +4,7 @@ mod backend;
 mod generation;
 mod literals;
 mod model;
+mod setting;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ pub(super) use backend::BackendFile;
 pub(super) use generation::GenerationTable;
 pub(super) use literals::check_extra;
 pub(super) use model::{ModelFile, check_model_name};
+pub use setting::read_setting;
 
 use super::paths::{has_extension, is_hidden, shown};
 use super::report::{Report, brief};

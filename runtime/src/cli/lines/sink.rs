@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 
-pub(super) struct Sink {
+pub(in crate::cli) struct Sink {
     file: File,
     /// Why a line is unfinished that could not be taken back. Another would be glued to it.
     torn_by: Option<io::ErrorKind>,

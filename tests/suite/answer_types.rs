@@ -1,6 +1,7 @@
 //! The Rust types of answers.
 //!
-//! pydantic 2.14, zod 4.7 and schemars 1.2 wrote the schemas in `libraries/`, and the answers too.
+//! pydantic 2.14, zod 4.7 and schemars 1.2 wrote the schemas in `libraries/` that bear their names,
+//! and the answers too.
 
 use include_commands::{Client, Error, Json, Prompt, Request};
 use include_commands_tests::{Folder, Program, repository};
@@ -86,6 +87,14 @@ fn schemars_types_come_back() {
     assert_eq!(first.by_number["1"].age, Some(3));
     let SchemarsInternal::Branch(branch) = first.internal else { panic!() };
     assert_eq!(*branch.left, SchemarsInternal::Leaf(SchemarsLeaf { value: 0.5 }));
+}
+
+#[test]
+fn unions_that_overlap_hold_every_valid_value() {
+    use UnionsAmountsItem::{Integer, Number};
+    let first = round_trip(&Unions.render(), "unions").remove(0);
+    assert_eq!((first.narrowed, first.whole), (Some("a".into()), Some(UnionsKey::Integer(1))));
+    assert_eq!(first.amounts.unwrap(), [Integer(i64::MAX), Number(6.02e23), Number(-1e19)]);
 }
 
 #[test]

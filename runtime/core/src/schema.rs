@@ -6,7 +6,7 @@ use serde_core::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use serde_json::Value;
 
 use crate::json::Json;
-use crate::types::{Id, Model, Type, Variant};
+use crate::types::{Id, Model, Type, Variant, Width};
 use crate::validator::Validator;
 
 /// A schema that has been compiled.
@@ -54,12 +54,24 @@ impl Schema {
         met.into_iter().min_by_key(|&at| {
             let id = variants[at].r#type;
             let breadth = match self.model[id] {
+                Type::Integer(width) if overflows(value, width) => 3,
                 Type::Any => 2,
                 Type::Number | Type::Text | Type::FreeForm | Type::Map(_) => 1,
                 _ => 0,
             };
             (self.model.lost_properties(id, value), breadth)
         })
+    }
+}
+
+/// Whether a whole number, such as `6.02e23`, is beyond a 64-bit type. With 128 bits the digits
+/// matter, so such a variant never gives way to a float.
+fn overflows(number: &Value, width: Width) -> bool {
+    let is_below = |limit: f64| number.as_f64().is_some_and(|it| it.abs() < limit);
+    match width {
+        Width::I64 => !number.is_i64() && !is_below(i64::MAX as f64),
+        Width::U64 => !number.is_u64() && !is_below(u64::MAX as f64),
+        Width::I128 | Width::U128 => false,
     }
 }
 

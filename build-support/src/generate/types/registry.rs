@@ -1,12 +1,11 @@
 //! Which types have been declared, so that a schema file is one type in the whole folder.
 
 use std::collections::HashMap;
-use std::mem::{Discriminant, discriminant};
 use std::path::Path;
 
 use include_commands_core::read::{Folder, SchemaFile};
 use include_commands_core::spec::ArgKind;
-use include_commands_core::types::{Node, Type};
+use include_commands_core::types::Node;
 use proc_macro2::TokenStream;
 
 /// A file, and a JSON pointer within it.
@@ -17,7 +16,7 @@ pub struct Registry<'f> {
     pub has_arguments: bool,
     /// By their text. Of two files with the same text, the first stands for both.
     files: HashMap<&'f str, &'f SchemaFile>,
-    declared: HashMap<(Discriminant<Type>, Vec<Origin<'f>>), TokenStream>,
+    declared: HashMap<(&'static str, Vec<Origin<'f>>), TokenStream>,
 }
 
 impl<'f> Registry<'f> {
@@ -34,8 +33,7 @@ impl<'f> Registry<'f> {
     /// The path of the type for `node`, if it has one. Otherwise `path` becomes that.
     pub fn claim(&mut self, schema: &str, node: &Node, path: TokenStream) -> Option<TokenStream> {
         let file = self.files.get(schema)?;
-        let key =
-            (discriminant(&node.r#type), node.sources.iter().map(|it| origin(file, it)).collect());
+        let key = (node.role, node.sources.iter().map(|it| origin(file, it)).collect());
         let earlier = self.declared.get(&key).cloned();
         self.declared.entry(key).or_insert(path);
         earlier

@@ -29,6 +29,8 @@ pub struct Model {
 pub struct Node {
     /// The type.
     pub r#type: Type,
+    /// What it stands for in its sources, which can give several types: `oneOf`, `object` and so on.
+    pub role: &'static str,
     /// JSON pointers to the parts of the schema that it was made of.
     pub sources: Vec<String>,
     /// The name of the definition that it is, if it is one.

@@ -87,7 +87,8 @@ impl<'a> Lowering<'a> {
         }
         let id = self.model.nodes.len();
         let (name, doc) = (self.definition_of(&sources, parts), description(&sources));
-        self.model.nodes.push(Node { r#type: Type::Any, sources: Vec::clone(&key.1), name, doc });
+        let sources = Vec::clone(&key.1);
+        self.model.nodes.push(Node { r#type: Type::Any, role: kind, sources, name, doc });
         self.known.insert(key, id);
         self.model.nodes[id].r#type = make(self, id);
         id

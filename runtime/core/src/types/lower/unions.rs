@@ -51,7 +51,7 @@ impl<'a> Lowering<'a> {
         self.once(
             kind,
             parts,
-            |part| is_structural(part) || is_open(part),
+            |part| part.has("type") || is_structural(part) || is_open(part),
             |lowering, own| {
                 let mut variants = Vec::new();
                 for branch in &union.branches {

@@ -160,6 +160,36 @@ fn a_value_is_never_guessed() {
 }
 
 #[test]
+fn an_example_is_not_preferred_to_an_answer_in_another_shape() {
+    let similar = "a similar one does not";
+    let under_a_key = r#"Like {"kind": "bug"}. Mine: {"ticket": {"kind": "approved"}}"#;
+    let in_a_list = r#"Like {"kind": "bug"}. Mine: [{"kind": "approved"}]"#;
+    refuses(&ticket(), &[(under_a_key, similar), (in_a_list, similar)]);
+    let cases = [
+        (r#"[{"kind": "bug"}], {"kind": "approved"}"#, similar),
+        ("None would be:\n[]\nbut I found {\"kind\": \"bug\"}", similar),
+        (r#"Like [{"kind": "bug"}]. Mine: {"all": [{"kind": "approved"}]}"#, similar),
+    ];
+    refuses(&json!({ "type": "array", "items": ticket() }), &cases);
+    let missing = "a bracket is missing";
+    refuses(&Value::Null, &[(r#"["a"], "b""#, missing), ("[1, 2], 3", missing)]);
+    mends(&Value::Null, &[("[1, 2], 2 in all", "[1,2]", &[Mend::Prose])]);
+}
+
+#[test]
+fn an_echo_of_the_schema_is_no_answer() {
+    let schema = json!({ "title": "Article", "properties": { "title": { "type": "string" } } });
+    let (echo, why) = (schema.to_string(), "repeats the form of the schema");
+    let filled = r#"Here: {"type": "object", "properties": {"title": "Rain"}}"#;
+    refuses(&schema, &[(&echo, why), (filled, why)]);
+    let other = r#"{"title":"Rain","properties":{"wet":true}}"#;
+    mends(&schema, &[(other, other, &[])]);
+
+    let schema = json!({ "properties": { "n": { "type": "integer" } } });
+    mends(&schema, &[(&format!("For {schema} it is {{\"n\": 2}}"), r#"{"n":2}"#, &[Mend::Prose])]);
+}
+
+#[test]
 fn syntax_is_never_guessed() {
     let cases = [
         (r#"["say "hi", "bye""]"#, "may or may not end"),
@@ -254,6 +284,13 @@ fn the_command_line_mends_within_a_wrapper_and_says_so() {
     numbers(list, r#"{"result": {"result": [1]}}"#).fails(4, "schema");
     numbers(&format!("{list}\nmend = false"), "[1,]").fails(4, "not JSON");
     assert!(numbers("mend = false", "x").stderr.contains("`mend` needs `format = \"json\"`"));
+}
+
+#[test]
+fn a_wrapper_in_prose_holds_the_answer() {
+    let list = "format = 'json'\nschema = 'list'";
+    assert_eq!(numbers(list, r#"It is {"result": [1]}, I think."#).stdout, "[1]\n");
+    numbers(list, r#"So: {"result": "not [1, 2]"}"#).fails(4, "schema");
 }
 
 #[test]

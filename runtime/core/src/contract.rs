@@ -182,7 +182,8 @@ impl Contract {
 }
 
 /// The inside of a code fence that encloses all of `text`, or else `text`.
-fn unfence(text: &str) -> &str {
+#[doc(hidden)]
+pub fn unfence(text: &str) -> &str {
     let inside = text.trim_start_matches('`');
     let fence = &text[..text.len() - inside.len()];
     let Some(inside) = inside.strip_suffix(fence).filter(|_| fence.len() >= 3) else {
@@ -227,7 +228,7 @@ impl Validators {
             #[cfg(feature = "schema")]
             Some(Ok(schema)) => read(Goal {
                 model: &schema.model,
-                violations: &|it| schema.violations(it),
+                violations: &|it| schema.violations_of_answer(it),
                 wrapper,
             }),
             Some(Err(why)) => Err(ContractErrorKind::Schema(vec![why])),

@@ -35,6 +35,22 @@ impl Schema {
         self.validator.violations(value)
     }
 
+    /// As [`Self::violations`], but an echo of the schema is no answer. An open object can pass it
+    /// as valid, if its properties are optional or have names such as `title`.
+    pub(crate) fn violations_of_answer(&self, value: &Value) -> Vec<String> {
+        let mut violations = self.violations(value);
+        if let Type::Record(record) = &self.model[self.model.without_null(self.model.root)]
+            && let Some(Value::Object(listed)) = value.get("properties")
+            && record.property("properties").is_none()
+            && !listed.is_empty()
+            && listed.keys().all(|key| record.property(key).is_some())
+        {
+            let why = "it repeats the form of the schema: the values belong at the top, not under `properties`";
+            violations.push(why.to_owned());
+        }
+        violations
+    }
+
     /// Whether `value` is valid as this variant of a union.
     pub fn meets(&self, variant: &Variant, value: &Value) -> bool {
         let mut branches = variant.branches.iter();

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use http::response::Parts;
+use include_commands_core::contract::unfence;
 use include_commands_core::reasoning;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -214,20 +215,20 @@ fn opens_stream(start: &[u8]) -> Option<bool> {
 }
 
 /// `text` without the object that stood in for a root that is none. Reasoning and a code fence stay
-/// as they are. A server that ignores schemas gives the answer alone. A sloppy wrapper is left
-/// for mending.
+/// as they are. A server that ignores schemas gives the answer alone. A wrapper that is sloppy or
+/// stands in prose is left for mending.
 fn unwrapped(text: &str) -> Option<String> {
     let unopened = reasoning::after_unopened(text).map(|(_, rest)| rest);
     [Some(text), reasoning::after_block(text), unopened].into_iter().flatten().find_map(|rest| {
-        let (start, end) = (rest.find(['{', '[', '"'])?, rest.rfind('}')? + 1);
-        let wrapper: HashMap<&str, &RawValue> = serde_json::from_str(rest.get(start..end)?).ok()?;
+        let json = unfence(rest.trim()).trim();
+        let wrapper: HashMap<&str, &RawValue> = serde_json::from_str(json).ok()?;
         let inner = wrapper.get(SentSchema::WRAPPER).filter(|_| wrapper.len() == 1)?;
         // The map has kept only the last of a repeated key, which the contract must get to see.
-        if rest[start..].split_once(':')?.1.trim_start().as_ptr() != inner.get().as_ptr() {
+        if json.split_once(':')?.1.trim_start().as_ptr() != inner.get().as_ptr() {
             return None;
         }
-        let before = &text[..text.len() - rest.len() + start];
-        Some([before, inner.get(), &rest[end..]].concat())
+        let start = json.as_ptr().addr() - text.as_ptr().addr();
+        Some([&text[..start], inner.get(), &text[start + json.len()..]].concat())
     })
 }
 

@@ -4,7 +4,7 @@ use super::ahead::{quotes, starts_key};
 use super::log::{Log, Mend};
 use super::parse::{Parser, Place};
 use super::refusal::{Cause, Refusal};
-use super::tree::{Kind, Node};
+use super::tree::{Kind, Node, is_number};
 
 /// Each value is validated, which a flood of `{}` should not be worth.
 const MOST_VALUES: usize = 1000;
@@ -51,7 +51,7 @@ pub(super) fn candidates(text: &str) -> Result<Vec<Candidate<'_>>, Refusal> {
         };
         at = parser.at;
         let (before, after) = (&text[..start], &text[at..]);
-        if is_member(before, after) {
+        if is_member(before, after) || is_closed_early(&node, after) {
             return Err(Cause::Broken("a bracket is missing around the value").at(start));
         }
         let is_plain = is_plain_list(&node);
@@ -136,6 +136,16 @@ fn is_member(before: &str, after: &str) -> bool {
         before_key.trim_end().chars().next_back().is_none_or(|c| c == ',')
     });
     follows_key || next.is_some_and(|next| quotes(next).is_some() && starts_key(next))
+}
+
+/// Whether the items of a list go on after its bracket, as in `["a"], "b"`.
+fn is_closed_early(node: &Node<'_>, after: &str) -> bool {
+    let Some(next) = after.trim_start().strip_prefix(',').map(str::trim_start) else {
+        return false;
+    };
+    let item = next.split([',', '\n', '[', '{']).next().unwrap_or_default().trim_end();
+    let is_item = next.starts_with('"') || is_number(item);
+    matches!(node.kind, Kind::Array(_)) && is_item
 }
 
 /// Whether it is a list that prose can have: `[1]`, `[ ]`, `[sic]` or `[see above, too]`.

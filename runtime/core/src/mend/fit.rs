@@ -43,6 +43,13 @@ impl<'t> Fitter<'t> {
         fit
     }
 
+    pub fn can_fit(&mut self, node: &'t Node<'t>, r#type: &'t Type) -> bool {
+        let was_trying = std::mem::replace(&mut self.is_trying, true);
+        let grade = self.fit(node, r#type).grade;
+        self.is_trying = was_trying;
+        grade != Grade::Unfit
+    }
+
     fn fit_afresh(&mut self, node: &'t Node<'t>, r#type: &'t Type) -> Fit<'t> {
         let model = self.model;
         let fit = match (r#type, &node.kind) {

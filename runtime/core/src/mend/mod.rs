@@ -62,7 +62,7 @@ pub(crate) fn mend(answer: &str, goal: &Goal<'_>) -> Result<Option<Mended>, Cont
     let (mut valid, mut is_presented) = (None::<Mended>, false);
     let (mut failed_try, mut other_failure) = (None, None);
     for Candidate { node, log, could_be_prose } in &candidates {
-        let node = unwrapped(node, log, goal.wrapper, &mut fitter);
+        let node = unwrapped(node, goal.wrapper);
         let fit = fitter.fit(node, &model[model.root]);
         // Any sentence would pass for a string, but not for the value of an enum.
         let is_choice = matches!(node.kind, Kind::Word(_))
@@ -96,19 +96,12 @@ pub(crate) fn mend(answer: &str, goal: &Goal<'_>) -> Result<Option<Mended>, Cont
     }
 }
 
-/// A clean wrapper has mostly come off with the response, so one that fits is the answer itself.
-fn unwrapped<'a>(
-    node: &'a Node<'a>,
-    log: &Log,
-    wrapper: Option<&str>,
-    fitter: &mut Fitter<'a>,
-) -> &'a Node<'a> {
+fn unwrapped<'a>(node: &'a Node<'a>, wrapper: Option<&str>) -> &'a Node<'a> {
     let Kind::Object(entries) = &node.kind else { return node };
-    let [(key, inner)] = &entries[..] else { return node };
-    let (model, is_sloppy) = (fitter.model, log.mends.iter().any(|it| *it != Mend::Prose));
-    let is_wrapper = Some(&**key) == wrapper
-        && (is_sloppy || fitter.fit(node, &model[model.root]).grade == Grade::Unfit);
-    if is_wrapper { inner } else { node }
+    match &entries[..] {
+        [(key, inner)] if Some(&**key) == wrapper => inner,
+        _ => node,
+    }
 }
 
 /// The value is read back from the printed text, so that the two cannot differ.

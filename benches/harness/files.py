@@ -8,8 +8,8 @@ WORK = BENCHES / "work"
 
 
 def write(path, text):
-    """Leaves a file that already has this text untouched."""
-    content = text.encode()
+    """Leaves a file that already has this text, or these bytes, untouched."""
+    content = text if isinstance(text, bytes) else text.encode()
     if not path.exists() or path.read_bytes() != content:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)

@@ -33,7 +33,7 @@ def home(name, files):
 
 def aichat(server):
     client = {"type": "openai-compatible", "name": "local", "api_base": server.url()}
-    client["models"] = [{"name": "bench"}]
+    client["models"] = [{"name": "bench", "supports_vision": True}]
     config = {"model": "local:bench", "stream": False, "save": False, "clients": [client]}
     files = {
         "aichat/config.yaml": json.dumps(config),
@@ -56,6 +56,7 @@ def llm(server):
         install(sys.executable, "-m", "venv", venv)
         install(venv / "bin/pip", "install", "--quiet", LLM)
     model = {"model_id": "bench", "model_name": "bench", "api_base": server.url()}
+    model["vision"] = True
     template = {"model": "bench", "prompt": prompts.rendered(0, "$input")}
     files = {
         "io.datasette.llm/extra-openai-models.yaml": json.dumps([model]),

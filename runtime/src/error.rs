@@ -13,7 +13,7 @@ use crate::usage::Usage;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// The input is unreadable, blank, too large or not text. Nothing was sent.
+    /// The input is unreadable, blank, too large or of a kind that cannot be sent. Nothing was sent.
     Input(String),
     /// A model, a key, a variable or an argument is missing or wrong. Nothing was sent.
     Config(String),

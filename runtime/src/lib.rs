@@ -49,7 +49,8 @@ pub mod __private;
 
 #[doc(inline)]
 pub use include_commands_core::{
-    Bounded, Document, EnvError, Image, InvalidValue, Message, Prompt, Rendered, Turn, Upload,
+    Bounded, Document, EnvError, Image, IntoInput, InvalidValue, Media, Message, Placed, Prompt,
+    Rendered, Turn, Upload,
     spec::{CommandSet, Role, Spec},
     typed::{Command, CommandEnum},
 };

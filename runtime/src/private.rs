@@ -1,7 +1,6 @@
 //! All that generated code names. A command can be called `String` or `Some`, so that includes the
 //! prelude.
 
-pub use std::borrow::Cow;
 pub use std::boxed::Box;
 pub use std::collections::BTreeMap;
 pub use std::convert::{AsRef, Into};
@@ -17,8 +16,8 @@ pub use include_commands_core::Shared::Static;
 pub use include_commands_core::spec::*;
 pub use include_commands_core::typed::*;
 pub use include_commands_core::{
-    Bounded, Entries, EnvError, Field, Fields, InvalidValue, IsCommand, Place, Prompt, Seal,
-    Upload, Value, ValueRef,
+    Bounded, Document, Entries, EnvError, Field, Fields, Image, IntoInput, InvalidValue, IsCommand,
+    Place, Prompt, Seal, Upload, Value, ValueRef,
 };
 pub use include_commands_macros::{include_commands, include_generated};
 #[cfg(feature = "schema")]

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use include_commands_tests::{Program, Response, Scratch, Server, built, files_below, repository};
 
+use crate::media::{PDF, PNG};
+
 fn pages() -> Vec<PathBuf> {
     [vec![repository().join("README.md")], files_below(&repository().join("docs"))].concat()
 }
@@ -33,6 +35,7 @@ fn console_blocks_print_what_they_show() {
     let path = format!("{}:/usr/bin:/bin", built("quill").parent().unwrap().display());
     for page in pages() {
         let (text, scratch) = (std::fs::read_to_string(&page).unwrap(), Scratch::empty("mytool"));
+        scratch.write("scan.png", PNG);
         let checkout = scratch.with_file_name("include-commands");
         let _ = std::fs::remove_file(&checkout);
         std::os::unix::fs::symlink(repository(), checkout).unwrap();
@@ -93,7 +96,8 @@ fn rust_blocks_run() {
             scoped.concat()
         ),
     );
-    with_model(scratch.build(), &model()).run().ok();
+    scratch.write("scan.png", PNG).write("report.pdf", PDF);
+    with_model(scratch.build().dir(&scratch), &model()).run().ok();
 }
 
 #[test]

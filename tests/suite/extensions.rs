@@ -207,7 +207,7 @@ fn each_format_carries_an_image_and_a_pdf_or_refuses_them() {
     }
     for backend in [ollama(&server.url), "type = 'program'\ncommand = ['cat']".to_owned()] {
         for result in both!(set(&backend, "", ""), .layer(Attach(pdf.clone()))) {
-            assert!(matches!(result, Err(Error::Config(why)) if why.contains("cannot take")));
+            assert!(matches!(result, Err(Error::Input(why)) if why.contains("cannot take")));
         }
     }
     assert_eq!(server.requests(), 14);

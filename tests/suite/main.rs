@@ -22,6 +22,7 @@ mod history;
 mod invocation;
 mod limits;
 mod mcp;
+mod media;
 mod mending;
 mod network;
 mod own_types;

@@ -6,13 +6,13 @@ use std::process::{Child, ChildStdout};
 use include_commands_tests::{Folder, Program, Response, Server, built, repository, wait_until};
 use serde_json::{Value, json};
 
-struct Session {
+pub struct Session {
     child: Child,
     lines: Lines<BufReader<ChildStdout>>,
 }
 
 impl Session {
-    fn start(program: Program) -> Self {
+    pub fn start(program: Program) -> Self {
         let mut child = program.args("mcp serve -v info").spawn();
         let mut session =
             Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child };
@@ -27,14 +27,14 @@ impl Session {
     }
 
     /// The next line must be the answer, as nothing but protocol is on standard output.
-    fn ask(&mut self, method: &str, params: Value) -> Value {
+    pub fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({ "id": 0, "method": method, "params": params }));
         let mut answer: Value = serde_json::from_str(&self.lines.next().unwrap().unwrap()).unwrap();
         assert_eq!(answer["id"], 0);
         answer.get_mut("result").map(Value::take).unwrap_or(answer)
     }
 
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
         self.ask("tools/call", json!({ "name": name, "arguments": arguments }))
     }
 

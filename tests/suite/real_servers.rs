@@ -132,3 +132,23 @@ fn ollama_answers_and_never_cuts_an_input() {
     let roomy = "generation.context_length = 1024\ngeneration.max_tokens = 4\noutput.allow_truncated = true";
     ask(roomy, "", &long).ok();
 }
+
+#[test]
+#[ignore = "needs TEST_VISION_URL"]
+fn a_vision_model_reads_an_image_as_the_input_and_as_an_argument() {
+    use crate::clients::{anthropic, openai, responses, set};
+    use crate::media::Total;
+
+    let image = include_commands::Image::from_path(var("TEST_VISION_FILE")).unwrap();
+    for backend in [openai, responses, anthropic] {
+        let backend = backend(&var("TEST_VISION_URL"));
+        let client = include_commands::Client::new(&set(&backend, "", "")).ignore_env();
+        let reply = client.send(&Total { scan: Some(image.clone()) }.render("")).unwrap();
+        assert!(reply.output.contains("4217"), "{backend}{}", reply.output);
+
+        let folder = with_backend(&backend, "");
+        folder.copy(&include_commands_tests::repository().join("tests/media"), "");
+        let answer = Program::of(&folder, "total --model real/m").pipe(image.bytes()).ok();
+        assert!(answer.contains("4217"), "{backend}{answer}");
+    }
+}

@@ -45,12 +45,16 @@ def measure(server, programs, title, size, rounds):
         once(name)
         require(saw(server, name, text), f"{name} sent another prompt")
     costs = race({name: partial(once, name) for name in programs}, rounds)
+    print_costs(title, costs)
+    return costs
+
+
+def print_costs(title, costs):
     rows = [
         [name, seconds(wall), times(wall / costs[FEW].wall), seconds(cpu), mebibytes(peak)]
         for name, (wall, cpu, peak) in costs.items()
     ]
     print_table(title, ["Program", "Time", "Over ours", "CPU time", "Peak memory"], rows)
-    return costs
 
 
 def lead(costs):

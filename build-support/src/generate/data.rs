@@ -174,7 +174,7 @@ macro_rules! enums {
 }
 
 enums! {
-    ArgKind { String Enum(values) Integer{min, max} Number{min, max} Record{schema, is_shared} File Boolean }
+    ArgKind { String Enum(values) Integer{min, max} Number{min, max} Record{schema, is_shared} File Boolean Image Document }
     Piece {
         Text(text) Input Arg(index) Env(index) If(block) Each(block) Value(path)
         Arguments Word(position, written) Variable(variable, written) Unclaimed(first) Piped

@@ -65,6 +65,8 @@ fn arg_field(arg: &Arg, name: Ident, site: &mut Site<'_, '_>) -> StructField {
     let one = match &arg.kind {
         ArgKind::String | ArgKind::File => quote!(__ic::String),
         ArgKind::Boolean => quote!(bool),
+        ArgKind::Image => quote!(__ic::Image),
+        ArgKind::Document => quote!(__ic::Document),
         ArgKind::Integer { min: i64::MIN, max: i64::MAX } => quote!(i64),
         ArgKind::Integer { min, max } => {
             let (min, max) = (constant(*min), constant(*max));

@@ -53,7 +53,7 @@ pub fn render(spec: &Spec, fields: &[StructField], output: &TokenStream) -> Toke
         }
         Some(_) => (
             Some(quote!(<'a>)),
-            Some(quote!(input: impl __ic::Into<__ic::Cow<'a, str>>)),
+            Some(quote!(input: impl __ic::IntoInput<'a>)),
             quote!(render),
             quote!(input),
         ),

@@ -8,7 +8,10 @@ use crate::bounded::{parse_integer, parse_number};
 use crate::record::parse as parse_records;
 use crate::render::Scope;
 use crate::spec::{Arg, ArgKind, Spec};
-use crate::{Field, Fields, InvalidValue, List, Place, Rendered, Shared, Upload, Value, Words};
+use crate::{
+    Content, Field, Fields, IntoInput, InvalidValue, List, Place, Rendered, Shared, Upload, Value,
+    Words,
+};
 
 /// Why the arguments of a call do not fit its command.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -43,6 +46,9 @@ impl ArgKind {
             Self::Integer { min, max } => parse_integer(text, *min, *max).map(Value::Integer),
             Self::Number { min, max } => parse_number(text, *min, *max).map(Value::Number),
             Self::Record { schema, .. } => Ok(parse_records(schema, text, false)?.remove(0)),
+            Self::Image | Self::Document => {
+                Err(InvalidValue::because("an image or a PDF cannot be given as text".to_owned()))
+            }
             Self::Boolean => {
                 let parsed = text.parse().map(Value::Switch);
                 parsed.map_err(|_| InvalidValue::expected("`true` or `false`"))
@@ -72,11 +78,15 @@ impl Arg {
                 kind => values.push(kind.parse(text).map_err(invalid)?),
             }
         }
+        if is_given { self.gather(values) } else { Ok(Value::Absent) }
+    }
+
+    /// The value for those of its type that a call gives: one, or any number for a list.
+    pub fn gather(&self, mut values: Vec<Value>) -> Result<Value, ArgError> {
         match values.len() {
-            _ if !is_given => Ok(Value::Absent),
             _ if self.multiple => Ok(Value::List(values.into())),
             1 => Ok(values.remove(0)),
-            _ => Err(invalid(InvalidValue::expected("one value"))),
+            _ => Err(ArgError::Invalid(self.name.to_string(), InvalidValue::expected("one value"))),
         }
     }
 
@@ -121,6 +131,11 @@ impl Call<'_> {
 
     /// Renders it. `env` is what [`Spec::read_env`] gave.
     pub fn render(&self, env: &[String], input: Cow<'_, str>) -> Rendered {
+        self.render_content(env, input.into_input())
+    }
+
+    /// The same, with an input that may hold images and PDFs.
+    pub fn render_content(&self, env: &[String], input: Content<'_>) -> Rendered {
         let args: Vec<_> = self.args.iter().map(Value::value).collect();
         let scope = Scope { args: &args, env, call: Some((&self.words, self.place)) };
         Rendered::new(&self.spec, self.spec.clone(), scope, input)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Bounded, Entries, Items, List, Text, Value, ValueRef};
+use crate::{Bounded, Entries, Items, List, Media, Text, Value, ValueRef};
 
 /// The type of a generated struct's field.
 pub trait Field {
@@ -41,6 +41,8 @@ impl Field for Value {
             Self::Record(entries) => ValueRef::Record(entries),
             Self::Switch(on) => ValueRef::Switch(*on),
             Self::List(items) => ValueRef::List(items),
+            Self::Media(Media::Image(image)) => ValueRef::Image(image),
+            Self::Media(Media::Document(document)) => ValueRef::Document(document),
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! They follow the examples in the prompt's lead, so a prompt without them pays nothing.
 
-use crate::prompt::Filled;
+use crate::prompt::{Files, Filled};
 use crate::render::is_blank;
 use crate::spec::{Piece, Spec};
 use crate::{Prompt, Rendered, Shared, Turn, fill_template};
@@ -16,10 +16,15 @@ impl Rendered {
         })
     }
 
+    /// The last user message, with its images and PDFs.
+    pub fn last_turn(&self) -> Turn {
+        Turn::user(self.text()).with_media(self.media().into())
+    }
+
     /// The conversation to store once `answer` has come: the history, the last user message and
     /// the answer, which is a `Reply` or its text.
     pub fn turns(&self, answer: impl AsRef<str>) -> Vec<Turn> {
-        let new = [Turn::user(self.text()), Turn::assistant(answer.as_ref())];
+        let new = [self.last_turn(), Turn::assistant(answer.as_ref())];
         self.history().cloned().chain(new).collect()
     }
 
@@ -58,7 +63,7 @@ impl<T> Prompt<T> {
             lead: self.own_lead().into(),
             blank_input: is_blank(&text),
             text,
-            upload: self.upload.clone(),
+            files: self.files.as_deref().and_then(Files::kept),
         };
         Self::from(next).with_history(turns)
     }
@@ -72,8 +77,8 @@ pub fn fixed_lead(spec: &Shared<Spec>) -> Option<Rendered> {
         if !turn.template.iter().all(|piece| matches!(piece, Piece::Text(_))) {
             return None;
         }
-        lead.push(Filled::Made(fill_template(&turn.template, &[], &[])));
+        lead.push(Filled::Made(fill_template(&turn.template, &[], &[]), Box::default()));
     }
     let (spec, lead) = (spec.clone(), lead.into());
-    Some(Rendered { spec, lead, text: String::new(), upload: None, blank_input: true })
+    Some(Rendered { spec, lead, text: String::new(), files: None, blank_input: true })
 }

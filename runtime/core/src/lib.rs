@@ -6,6 +6,7 @@
 
 mod bind;
 mod bounded;
+mod content;
 mod field;
 mod history;
 mod media;
@@ -40,9 +41,10 @@ pub mod types;
 
 pub use bind::{ArgError, Call};
 pub use bounded::{Bounded, InvalidValue};
+pub use content::{Content, IntoInput, Placed};
 pub use field::{Field, Fields};
 pub use history::fixed_lead;
-pub use media::{Document, Image};
+pub use media::{Document, Image, Media};
 pub use prompt::{EnvError, Message, Prompt, Rendered, Upload};
 pub use render::fill_template;
 pub use seal::{IsCommand, IsKeyword, Seal};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::render::{Scope, is_blank};
 use crate::spec::{Piece, Role, Spec};
-use crate::{Shared, Text, Turn};
+use crate::{Content, Media, Placed, Shared, Text, Turn};
 
 /// A rendered command whose answer is a `T`. It displays as its last user message.
 ///
@@ -24,15 +24,29 @@ pub struct Rendered {
     pub(crate) spec: Shared<Spec>,
     pub(crate) lead: Box<[Filled]>,
     pub(crate) text: String,
-    pub(crate) upload: Option<Arc<Upload>>,
+    pub(crate) files: Option<Arc<Files>>,
     pub(crate) blank_input: bool,
+}
+
+/// What goes with the last user message. Few prompts have any, so it is kept behind one pointer.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Files {
+    media: Vec<Placed>,
+    upload: Option<Arc<Upload>>,
+}
+
+impl Files {
+    /// What a follow-up keeps. The images and PDFs stay with their turn.
+    pub(crate) fn kept(&self) -> Option<Arc<Self>> {
+        Some(Arc::new(Self { media: Vec::new(), upload: Some(self.upload.clone()?) }))
+    }
 }
 
 /// A message before the body, which is not copied if it has no hole.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Filled {
     Fixed(Text),
-    Made(String),
+    Made(String, Box<[Placed]>),
     /// Of the history, which follows the messages of the command's file.
     Earlier(Turn),
 }
@@ -43,8 +57,10 @@ pub(crate) enum Filled {
 pub struct Message<'a> {
     /// Who says it.
     pub role: Role,
-    /// What is said.
+    /// What is said. `[image]` or `[document]` stands for each of `media`.
     pub content: &'a str,
+    /// Its images and PDFs, in their order.
+    pub media: &'a [Placed],
 }
 
 /// A recording for a transcriptions model.
@@ -77,34 +93,54 @@ impl Rendered {
         spec: &Spec,
         owner: Shared<Spec>,
         scope: Scope<'_>,
-        input: Cow<'_, str>,
+        input: Content<'_>,
     ) -> Self {
+        let Content { text: input, media: in_input } = input;
+        let files = (spec.has_media_arguments() || !in_input.is_empty()).then(|| {
+            Arc::new(Files { media: scope.place(&spec.body, &input, &in_input), upload: None })
+        });
         let blank_input = is_blank(&input);
         let lead =
             if spec.settings.lead.is_empty() { Box::default() } else { fill_lead(spec, scope) };
-        Self { lead, text: scope.fill(&spec.body, input), spec: owner, upload: None, blank_input }
+        Self { lead, files, text: scope.fill(&spec.body, input), spec: owner, blank_input }
     }
 
     pub(crate) fn with_upload(self, upload: Upload) -> Self {
-        Self { blank_input: upload.bytes.is_empty(), upload: Some(Arc::new(upload)), ..self }
+        let blank_input = upload.bytes.is_empty();
+        let files = Files { media: Vec::new(), upload: Some(Arc::new(upload)) };
+        Self { blank_input, files: Some(Arc::new(files)), ..self }
     }
 
-    /// The last user message.
+    /// The last user message. `[image]` or `[document]` stands for each of [`Self::media`].
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The images and PDFs of the last user message, in their order.
+    pub fn media(&self) -> &[Placed] {
+        self.files.as_deref().map_or(&[], |files| &files.media)
+    }
+
+    /// Adds an image or a PDF to the end of the last user message. The input may then be blank.
+    #[must_use]
+    pub fn attach(mut self, media: impl Into<Media>) -> Self {
+        if !self.text.is_empty() {
+            self.text.push_str("\n\n");
+        }
+        let placed = Placed::at(self.text.len(), media.into());
+        self.text.push_str(placed.media.label());
+        Arc::make_mut(self.files.get_or_insert_default()).media.push(placed);
+        Self { blank_input: false, ..self }
     }
 
     /// The system message, the examples, the history, and then the last user message. A blank system
     /// message or earlier turn is left out, and so is an example with a blank side.
     pub fn messages(&self) -> Vec<Message<'_>> {
         let turns = self.spec.settings.lead.iter().zip(&self.lead);
-        let lead = turns.map(|(turn, filled)| Message {
-            role: turn.role,
-            content: match filled {
-                Filled::Fixed(text) => text,
-                Filled::Made(text) => text,
-                Filled::Earlier(turn) => turn.text(),
-            },
+        let lead = turns.map(|(turn, filled)| match filled {
+            Filled::Fixed(content) => Message { role: turn.role, content, media: &[] },
+            Filled::Made(content, media) => Message { role: turn.role, content, media },
+            Filled::Earlier(turn) => turn.message(),
         });
         let mut lead = lead.peekable();
         let mut messages = Vec::with_capacity(self.lead.len() + 1);
@@ -116,8 +152,8 @@ impl Rendered {
             }
         }
         let history = self.history().filter(|turn| !is_blank(turn.text()));
-        messages.extend(history.map(|turn| Message { role: turn.role(), content: turn.text() }));
-        messages.push(Message { role: Role::User, content: &self.text });
+        messages.extend(history.map(Turn::message));
+        messages.push(Message { role: Role::User, content: &self.text, media: self.media() });
         messages
     }
 
@@ -128,7 +164,7 @@ impl Rendered {
 
     /// The recording of a `binary` command.
     pub fn upload(&self) -> Option<&Upload> {
-        self.upload.as_deref()
+        self.files.as_ref()?.upload.as_deref()
     }
 
     /// Whether the command needs an input and was given a blank one. No client sends such a prompt.
@@ -146,7 +182,10 @@ impl Rendered {
 fn fill_lead(spec: &Spec, scope: Scope<'_>) -> Box<[Filled]> {
     let fill = |template: &[Piece]| match template {
         [Piece::Text(text)] => Filled::Fixed(text.clone()),
-        template => Filled::Made(scope.fill(template, Cow::Borrowed(""))),
+        template => {
+            let media = spec.has_media_arguments().then(|| scope.place(template, "", &[]));
+            Filled::Made(scope.fill(template, Cow::Borrowed("")), media.unwrap_or_default().into())
+        }
     };
     spec.settings.lead.iter().map(|turn| fill(&turn.template)).collect()
 }
@@ -155,6 +194,12 @@ impl<T> Prompt<T> {
     /// The last user message, without a copy.
     pub fn into_text(self) -> String {
         self.rendered.text
+    }
+
+    /// Adds an image or a PDF to the end of the last user message. The input may then be blank.
+    #[must_use]
+    pub fn attach(self, media: impl Into<Media>) -> Self {
+        self.rendered.attach(media).into()
     }
 
     /// The same prompt, whose answer is read into a serde type of your own.

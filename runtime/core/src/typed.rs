@@ -1,12 +1,11 @@
 //! What generated code stands on.
 
-use std::borrow::Cow;
-
 use crate::Shared::Static;
 use crate::render::Scope;
 use crate::spec::{Arg, CommandSet, Piece, Spec};
 use crate::{
-    Field, Fields, InvalidValue, IsCommand, Place, Prompt, Rendered, Upload, Value, ValueRef, Words,
+    Content, Field, Fields, IntoInput, InvalidValue, IsCommand, Place, Prompt, Rendered, Upload,
+    Value, ValueRef, Words,
 };
 
 /// Implemented by every generated struct. This trait is sealed.
@@ -42,9 +41,9 @@ pub fn render<'a, T, const N: usize>(
     spec: &'static Spec,
     fields: [&dyn Field; N],
     env: &[String],
-    input: impl Into<Cow<'a, str>>,
+    input: impl IntoInput<'a>,
 ) -> Prompt<T> {
-    let (args, input) = (&fields.map(|field| field.value()), input.into());
+    let (args, input) = (&fields.map(|field| field.value()), input.into_input());
     Rendered::new(spec, Static(spec), Scope { args, env, call: None }, input).into()
 }
 
@@ -56,7 +55,7 @@ pub fn render_upload<T, const N: usize>(
     upload: Upload,
 ) -> Prompt<T> {
     let scope = Scope { args: &fields.map(|field| field.value()), env, call: None };
-    Rendered::new(spec, Static(spec), scope, "".into()).with_upload(upload).into()
+    Rendered::new(spec, Static(spec), scope, Content::default()).with_upload(upload).into()
 }
 
 /// Renders a Claude command from what a person typed after its name.
@@ -72,7 +71,7 @@ pub fn render_named(spec: &'static Spec, values: &[&String], place: Place<'_>) -
 
 fn render_words(spec: &'static Spec, words: &Words<'_>, place: Place<'_>) -> Prompt {
     let scope = Scope { args: &[], env: &[], call: Some((words, place)) };
-    Rendered::new(spec, Static(spec), scope, "".into()).into()
+    Rendered::new(spec, Static(spec), scope, Content::default()).into()
 }
 
 /// The one of `all` that is spelled `text`.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{List, Text};
+use crate::{Document, Image, List, Media, Text};
 
 /// An argument's value when its type is only known at run time.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -25,6 +25,8 @@ pub enum Value {
     List(List<Value>),
     /// The fields of a record, in the order of their declaration.
     Record(List<(Text, Value)>),
+    /// An image or a PDF.
+    Media(Media),
 }
 
 /// What the renderer sees of a [`Value`] or a struct's field.
@@ -46,6 +48,10 @@ pub enum ValueRef<'a> {
     List(&'a dyn Items),
     /// A record or a map.
     Record(&'a dyn Entries),
+    /// An image.
+    Image(&'a Image),
+    /// A PDF.
+    Document(&'a Document),
 }
 
 impl<'a> ValueRef<'a> {

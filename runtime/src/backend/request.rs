@@ -5,7 +5,7 @@ use std::fmt;
 
 use include_commands_core::json::Json;
 use include_commands_core::spec::{BackendSpec, Generation, Role};
-use include_commands_core::{Document, Image, Rendered};
+use include_commands_core::{Document, Image, Media, Message, Rendered};
 
 use crate::routing::Target;
 
@@ -83,6 +83,34 @@ impl<'a> ChatMessage<'a> {
         match &self.parts[..] {
             [Part::Text(only)] => Cow::Borrowed(only),
             parts => parts.iter().filter_map(Part::as_text).collect(),
+        }
+    }
+}
+
+impl<'a> From<Message<'a>> for ChatMessage<'a> {
+    /// Cuts the text where its images and PDFs stand.
+    fn from(Message { role, content, media, .. }: Message<'a>) -> Self {
+        if media.is_empty() {
+            return Self::new(role, content);
+        }
+        let (mut parts, mut start) = (Vec::new(), 0);
+        for placed in media {
+            parts.push(Part::Text(content[start..placed.range.start].into()));
+            parts.push(placed.media.clone().into());
+            start = placed.range.end;
+        }
+        parts.push(Part::Text(content[start..].into()));
+        parts.retain(|part| part.as_text() != Some(""));
+        Self { role, parts }
+    }
+}
+
+impl From<Media> for Part<'_> {
+    fn from(media: Media) -> Self {
+        match media {
+            Media::Image(image) => Self::Image(image),
+            Media::Document(document) => Self::Document(document),
+            other => unreachable!("{other:?} has no part"),
         }
     }
 }

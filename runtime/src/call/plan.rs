@@ -50,8 +50,7 @@ impl<'a> Plan<'a> {
     pub fn request(&self, stream: bool, shared_messages: Option<usize>) -> Request<'_> {
         let (contract, generation) = (&self.prompt.spec().settings.output, &self.target.generation);
         let rendered = self.prompt.messages().into_iter();
-        let mut messages: Vec<_> =
-            rendered.map(|it| ChatMessage::new(it.role, it.content)).collect();
+        let mut messages: Vec<_> = rendered.map(ChatMessage::from).collect();
         let rendered_messages = messages.len();
         if let Some(schema) = contract.schema.as_deref().filter(|_| self.schema.is_none()) {
             show_schema(schema, &mut messages);

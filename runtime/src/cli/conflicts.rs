@@ -15,6 +15,7 @@ fn first_given(flags: &[Flag]) -> Option<&'static str> {
 
 /// The options that have a conflict.
 struct Flags {
+    attach: Flag,
     batch: Flag,
     dry_run: Flag,
     json: Flag,
@@ -29,6 +30,7 @@ struct Flags {
 impl Flags {
     fn of(options: &Options) -> Self {
         Self {
+            attach: ("--attach", !options.attach.is_empty()),
             batch: ("--batch", options.batch.is_some()),
             dry_run: ("--dry-run", options.dry_run),
             json: ("--json", options.json),
@@ -43,7 +45,7 @@ impl Flags {
 }
 
 pub(super) fn check_command(selection: &Selection, options: &Options) -> Result<(), Error> {
-    let Flags { batch, dry_run, json, print, reply, session, set, stream, text } =
+    let Flags { batch, dry_run, json, print, reply, session, set, stream, text, .. } =
         Flags::of(options);
     let file = ("FILE", !selection.files.is_empty());
     let words = ("ARGUMENTS", !selection.words.is_empty());
@@ -74,14 +76,15 @@ pub(super) fn check_command(selection: &Selection, options: &Options) -> Result<
 }
 
 pub(super) fn check_builtin(name: &str, options: &Options) -> Result<(), Error> {
-    let Flags { batch, dry_run, json, print, reply, session, set, text, .. } = Flags::of(options);
+    let Flags { attach, batch, dry_run, json, print, reply, session, set, text, .. } =
+        Flags::of(options);
     if first_given(&[dry_run, print, batch]).is_some() {
         return Err(Error::Config(format!(
             "`{name}` takes no `--dry-run`, `--print` or `--batch`"
         )));
     }
     let json = (json.0, options.json && name != "describe");
-    match first_given(&[json, reply, session, set, text]) {
+    match first_given(&[attach, json, reply, session, set, text]) {
         Some(flag) => Err(Error::Config(format!("`{name}` takes no `{flag}`"))),
         None => Ok(()),
     }

@@ -34,7 +34,8 @@ pub(super) fn show(prompt: &Rendered, target: Target, stream: bool) -> Result<()
     };
     let body = format.preview(&request)?;
     if terminal::is_terminal() {
-        return write_json(&Json::parse(&String::from_utf8_lossy(&body.to_bytes())).ok().into());
+        let bytes = body.shortened().to_bytes();
+        return write_json(&Json::parse(&String::from_utf8_lossy(&bytes)).ok().into());
     }
     let (mut body, mut buffer) = (body.reader(), vec![0; 64 << 10]);
     while let Ok(length @ 1..) = body.read(&mut buffer) {

@@ -71,7 +71,9 @@ fn flag(arg: &Arg, may_list: fn(&str) -> bool) -> clap::Arg {
     let kind = arg.kind.clone();
     let checked = move |text: &str| kind.parse(text).map(|_| text.to_owned());
     match &arg.kind {
-        ArgKind::File => flag.value_name("FILE").value_parser(value_parser!(PathBuf)),
+        ArgKind::File | ArgKind::Image | ArgKind::Document => {
+            flag.value_name("FILE").value_parser(value_parser!(PathBuf))
+        }
         ArgKind::Record { .. } => flag.value_name("JSON|@FILE"),
         ArgKind::Integer { .. } | ArgKind::Number { .. } => {
             flag.allow_negative_numbers(true).value_parser(checked)

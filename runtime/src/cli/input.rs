@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use include_commands_core::Upload;
 use include_commands_core::read::text::{Encoding, decode};
 use include_commands_core::spec::{Input, Spec};
+use include_commands_core::{Content, IntoInput, Media, Upload};
 
+use super::media::binary_kind;
 use super::options::Options;
 use crate::Error;
 
@@ -17,21 +18,27 @@ pub(super) fn too_large(what: &str) -> Error {
     Error::Input(format!("{what} is larger than the limit of 64 MiB"))
 }
 
-/// The text of `file`, or else of standard input, if the command takes any.
-pub(super) fn text(file: Option<&Path>, spec: &Spec, options: &Options) -> Result<String, Error> {
+/// What `file` holds, or else standard input, if the command takes any.
+pub(super) fn content(
+    file: Option<&Path>,
+    spec: &Spec,
+    options: &Options,
+) -> Result<Content<'static>, Error> {
     // Piped text is an extra for a Claude command, so it does not wait for a person to type.
     if spec.input.mode.is_none() || (spec.claude.is_some() && io::stdin().is_terminal()) {
-        return Ok(String::new());
+        return Ok(Content::default());
     }
-    match named(file) {
-        Some(path) => file_text(path, spec.input, options),
-        None => to_text(
-            stdin(options)?,
-            "standard input",
-            options.applied_to(spec.input),
-            options.encoding,
-        ),
+    let file = named(file);
+    let (bytes, what) = match file {
+        Some(path) => (file_bytes(path)?, quoted(path)),
+        None => (stdin(options)?, "standard input".to_owned()),
+    };
+    if Media::type_of(&bytes).is_none() {
+        let text = to_text(bytes, &what, options.applied_to(spec.input), options.encoding)?;
+        return Ok(text.into_input());
     }
+    let media = Media::from_bytes(bytes).map_err(|why| Error::Input(format!("{what}: {why}")))?;
+    Ok(file.into_iter().fold(media, Media::with_name).into_input())
 }
 
 pub(super) fn upload(file: Option<&Path>, options: &Options) -> Result<Upload, Error> {
@@ -119,6 +126,9 @@ pub(super) fn to_text(
     input: Input,
     encoding: Option<&'static Encoding>,
 ) -> Result<String, Error> {
+    if let Some(kind) = binary_kind(&bytes, encoding) {
+        return Err(Error::Input(format!("{what} is {kind}, and not text")));
+    }
     let (text, replaced) = decode(bytes, encoding);
     // NULs are valid UTF-8, but they mean UTF-16 without a BOM, or no text at all.
     if input.lossy || !(replaced || (encoding.is_none() && text.contains('\0'))) {

@@ -1,15 +1,16 @@
 //! A call as a JSON object: a row of a batch, or the arguments of an MCP tool or prompt.
 //!
-//! A `file` argument's value is the content. Nothing here opens a path.
+//! The value of a `file`, `image` or `document` argument is the content. Nothing here opens a path.
 
 use std::borrow::Cow;
 
 use include_commands_core::read::did_you_mean;
 use include_commands_core::spec::{Arg, ArgKind, Spec};
-use include_commands_core::{Call, Place, Rendered, Shared, Value, Words};
+use include_commands_core::{Call, IntoInput, Media, Place, Rendered, Shared, Value, Words};
 use serde_json::Map;
 
 use super::input::{MOST_BYTES, too_large};
+use super::media;
 use crate::Error;
 use crate::call::check_input;
 
@@ -37,6 +38,8 @@ pub(super) struct Form<'a> {
     /// The flags and words that serve an object that lacks them.
     pub values: &'a [Value],
     pub words: &'a [String],
+    /// Added to every prompt.
+    pub attachments: &'a [Media],
     /// Keys that mean nothing to the command, and yet are no mistake.
     pub other_keys: &'a [&'a str],
 }
@@ -61,11 +64,19 @@ impl Form<'_> {
                 (None, false) => Words::given(self.words),
             };
         }
-        let input = match input_key(self.spec) {
-            Some(key) => string(object, key)?,
-            None => None,
+        // A string is always text, whatever it looks like.
+        let input = match input_key(self.spec).and_then(|key| Some((key, get(object, key)?))) {
+            Some((key, json)) if json.get("data").is_some() => {
+                media::from_json(key, json, None)?.into_input()
+            }
+            Some((key, json)) => text(key, json, &ArgKind::String)?.into_input(),
+            None => "".into_input(),
         };
-        let prompt = call.render(self.env, input.unwrap_or_default().into());
+        let prompt = self
+            .attachments
+            .iter()
+            .cloned()
+            .fold(call.render_content(self.env, input), Rendered::attach);
         check_input(&prompt)?;
         Ok(prompt)
     }
@@ -138,6 +149,10 @@ fn value(arg: &Arg, json: &serde_json::Value) -> Result<Value, Error> {
         serde_json::Value::Array(items) if arg.multiple => items,
         one => std::slice::from_ref(one),
     };
+    if arg.kind.is_media() {
+        let read = |item| media::from_json(&arg.name, item, Some(&arg.kind)).map(Value::Media);
+        return Ok(arg.gather(items.iter().map(read).collect::<Result<_, _>>()?)?);
+    }
     let texts =
         items.iter().map(|item| text(&arg.name, item, &arg.kind)).collect::<Result<Vec<_>, _>>()?;
     Ok(arg.parse(texts.iter().map(|text| &**text))?)

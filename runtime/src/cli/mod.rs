@@ -17,6 +17,7 @@ mod layout;
 mod lines;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod media;
 mod node;
 mod options;
 mod parse;

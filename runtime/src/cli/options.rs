@@ -25,6 +25,7 @@ pub(super) struct Options {
     pub config_dir: Option<PathBuf>,
     pub encoding: Option<&'static Encoding>,
     pub lossy: bool,
+    pub attach: Vec<PathBuf>,
     pub no_input: bool,
     pub stream: bool,
     pub batch: Option<PathBuf>,
@@ -112,6 +113,8 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
             .value_name("NAME")
             .value_parser(encoding),
         switch("lossy", "Replace bytes of the input that are not text"),
+        path("attach", "FILE", "Add an image or a PDF to the prompt [repeatable]")
+            .action(ArgAction::Append),
         path("batch", "ROWS", "Run once for each line of a JSON Lines file"),
         option("jobs", "Rows of a batch to run at once (default 4)")
             .value_name("N")
@@ -151,11 +154,15 @@ pub(super) fn has_json(matches: &ArgMatches) -> bool {
     last::<bool>(matches, "json").is_some()
 }
 
-/// Each `--set` of every level, over those before it.
-fn generation(matches: &ArgMatches) -> Option<Generation> {
+/// The values of an option that repeats, from every level.
+fn all<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Vec<T> {
     let levels = std::iter::successors(Some(matches), |it| Some(it.subcommand()?.1));
-    let settings = levels.filter_map(|it| it.try_get_many::<Generation>("set").ok()?).flatten();
-    settings.cloned().reduce(|earlier, later| later.over(&earlier))
+    levels.filter_map(|it| it.try_get_many(name).ok()?).flatten().cloned().collect()
+}
+
+/// Each `--set`, over those before it.
+fn generation(matches: &ArgMatches) -> Option<Generation> {
+    all::<Generation>(matches, "set").into_iter().reduce(|earlier, later| later.over(&earlier))
 }
 
 impl Options {
@@ -172,6 +179,7 @@ impl Options {
             config_dir: last(matches, "config-dir"),
             encoding: last(matches, "encoding"),
             lossy: switch("lossy"),
+            attach: all(matches, "attach"),
             no_input: switch("no-input"),
             stream: switch("stream"),
             batch: last(matches, "batch"),

@@ -12,7 +12,7 @@ use super::session::Session;
 use super::terminal::{self, Level, Spinner, Stop};
 use super::{conversation, dry_run, json_result};
 use crate::call::{CallOptions, Config, Outcome, Show, check_input};
-use crate::{Client, Event};
+use crate::{Client, Error, Event};
 
 pub(super) fn run(
     compiled: &Config,
@@ -27,7 +27,7 @@ pub(super) fn run(
         check_input(&prompt).map(|()| prompt)
     };
     if options.print {
-        return terminal::write_line(render()?.text());
+        return print(&*render()?);
     }
     let config = options.config(compiled)?;
     if options.dry_run {
@@ -39,9 +39,18 @@ pub(super) fn run(
     send(&client, &*render()?, &target.name, options)
 }
 
+fn print(prompt: &Rendered) -> Result<(), Stop> {
+    if !prompt.media().is_empty() {
+        let message =
+            "`--print` cannot show an image or a PDF; `--dry-run` shows the whole request";
+        return Err(Error::Input(message.to_owned()).into());
+    }
+    terminal::write_line(prompt.text())
+}
+
 fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> Result<(), Stop> {
     let session = options.session.as_deref().map(Session);
-    session.map(Session::prepare).transpose()?;
+    session.map(|session| session.prepare(prompt)).transpose()?;
     let streams = !options.json
         && (options.stream || terminal::is_terminal())
         && prompt.spec().settings.output.streams();

@@ -13,7 +13,7 @@ use super::node::Node;
 use super::options::Options;
 use super::tree::find_slash;
 use super::variables::Variables;
-use super::{files, input};
+use super::{files, input, media};
 use crate::Error;
 
 #[derive(Debug, Clone)]
@@ -63,7 +63,9 @@ impl Selection {
     fn at(set: &CommandSet, index: usize, matches: &ArgMatches) -> Self {
         let spec = set.commands[index].clone();
         let flags = spec.args.iter().map(|arg| match arg.kind {
-            ArgKind::File => Given::Files(many(matches, &flag_id(arg))),
+            ArgKind::File | ArgKind::Image | ArgKind::Document => {
+                Given::Files(many(matches, &flag_id(arg)))
+            }
             _ => Given::Texts(many(matches, &flag_id(arg))),
         });
         Self {
@@ -83,6 +85,14 @@ impl Selection {
         !self.words.is_empty() || !self.files.is_empty() || self.flags.iter().any(is_given)
     }
 
+    /// Whether a flag names an image or a PDF.
+    pub fn has_media(&self) -> bool {
+        let mut flags = self.spec.args.iter().zip(&self.flags);
+        flags.any(|(arg, given)| {
+            arg.kind.is_media() && matches!(given, Given::Files(paths) if !paths.is_empty())
+        })
+    }
+
     /// The values of the flags, for which file arguments are read.
     pub fn values(&self, options: &Options) -> Result<Vec<Value>, Error> {
         let mut values = Vec::new();
@@ -99,6 +109,10 @@ impl Selection {
                     &contents
                 }
                 Given::Texts(texts) => texts,
+                Given::Files(paths) if arg.kind.is_media() && !paths.is_empty() => {
+                    values.push(media::from_files(arg, paths)?);
+                    continue;
+                }
                 Given::Files(paths) => {
                     for path in paths {
                         contents.push(input::file_text(path, self.spec.input, options)?);
@@ -131,7 +145,8 @@ impl Selection {
         let variables = Variables::of(&self.spec);
         let call = self.call(&variables, options)?;
         let (file, spec) = (self.files.first().map(PathBuf::as_path), &*self.spec);
-        match given {
+        let attachments = media::attachments(&options.attach)?;
+        let prompt = match given {
             Some(_) if spec.input.mode.is_none() || spec.input.is_binary() => {
                 Err(Error::Config(format!("`{}` takes no text as its input", spec.slash_name())))
             }
@@ -139,13 +154,14 @@ impl Selection {
             None if spec.input.is_binary() => {
                 Ok(call.render_upload(env, input::upload(file, options)?))
             }
-            None => match files::text(&self.files, spec, options) {
-                Ok(text) => Ok(call.render(env, text.into())),
+            None => match files::content(&self.files, spec, options) {
+                Ok(content) => Ok(call.render_content(env, content)),
                 Err(error) if options.offers_text => {
                     Err(files::with_advice(error, &self.files, spec))
                 }
                 Err(error) => Err(error),
             },
-        }
+        };
+        Ok(attachments.into_iter().fold(prompt?, Rendered::attach))
     }
 }

@@ -103,6 +103,22 @@ impl<'a> Body<'a> {
         Self { content_type: content_type.into(), segments }
     }
 
+    /// The body for a person to read: only the start of each file, and its size.
+    #[cfg(feature = "cli")]
+    pub fn shortened(mut self) -> Self {
+        const SHOWN: usize = 24;
+        for segment in &mut self.segments {
+            if let Segment::Base64(bytes) = segment
+                && bytes.len() > SHOWN
+            {
+                let start = BASE64_STANDARD.encode(&bytes[..SHOWN]);
+                *segment =
+                    Segment::Bytes(format!("{start}… ({} bytes)", bytes.len()).into_bytes().into());
+            }
+        }
+        self
+    }
+
     pub fn reader(&self) -> BodyReader<'_> {
         BodyReader::new(&self.segments)
     }

@@ -4,7 +4,7 @@ use include_commands_core::ValueRef;
 use include_commands_core::fill_template;
 use include_commands_core::spec::{Keyword, Piece, Role, Template, ToolRule};
 
-use super::format::cannot_take;
+use super::format::require_text;
 use crate::{Answer, BackendError, BackendErrorKind as Kind, Error, MOST_BYTES, Request};
 
 /// A program and all that it is given.
@@ -15,10 +15,7 @@ pub(crate) struct Launch {
 
 impl Launch {
     pub fn new(request: &Request<'_>) -> Result<Self, Error> {
-        let mut parts = request.messages.iter().flat_map(|message| &message.parts);
-        if parts.any(|part| part.as_text().is_none()) {
-            return Err(cannot_take("an image or a PDF", request));
-        }
+        require_text(request)?;
         let mut stdin = String::new();
         for message in &request.messages {
             if request.messages.len() > 1 {

@@ -5,7 +5,7 @@ use include_commands_core::json::Json;
 use serde_json::Value;
 
 use super::body::{Body, Segment};
-use super::format::{Fields, Format, Progress, count};
+use super::format::{Fields, Format, Progress, count, require_text};
 use crate::backend::SentSchema;
 use crate::{BackendError, Error, Request, Usage};
 
@@ -13,6 +13,7 @@ pub(super) struct Transcription;
 
 impl Format for Transcription {
     fn body<'a>(&self, request: &'a Request<'_>) -> Result<Body<'a>, Error> {
+        require_text(request)?;
         let boundary = format!("{:032x}", fastrand::u128(..));
         let opening = |name: &str| {
             format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{}\"", escaped(name))
@@ -42,6 +43,7 @@ impl Format for Transcription {
     /// The fields as JSON, with the name and size of the file.
     #[cfg(feature = "cli")]
     fn preview<'a>(&self, request: &'a Request<'_>) -> Result<Body<'a>, Error> {
+        require_text(request)?;
         let file = request.prompt.upload().map(|upload| {
             let size = upload.bytes.len() as u64;
             Json::object([("name", name_and_type(upload).0.into()), ("bytes", size.into())])

@@ -174,7 +174,9 @@ impl<'s, 'a, 'f> Types<'s, 'a, 'f> {
 
     fn make(&mut self, id: Id, hint: &str) -> RustType {
         RustType::plain(match &self.model[id] {
-            Type::Any | Type::FreeForm | Type::Null | Type::Alias(_) => return RustType::json(),
+            Type::Any | Type::FreeForm | Type::Null | Type::Media | Type::Alias(_) => {
+                return RustType::json();
+            }
             Type::Union(variants) if variants.is_empty() => return RustType::json(),
             Type::Optional(inner) => return self.of(*inner, hint).or_null(),
             Type::Boolean => quote!(bool),

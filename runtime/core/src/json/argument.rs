@@ -13,6 +13,14 @@ impl ArgKind {
         let bound = |bound: i64| Some(bound).filter(|it| ![i64::MIN, i64::MAX].contains(it)).into();
         match self {
             Self::String | Self::File => typed("string", Vec::new()),
+            Self::Image => typed("string", vec![("contentEncoding", "base64".into())]),
+            Self::Document => typed(
+                "string",
+                vec![
+                    ("contentEncoding", "base64".into()),
+                    ("contentMediaType", "application/pdf".into()),
+                ],
+            ),
             Self::Boolean => typed("boolean", Vec::new()),
             Self::Enum(values) => typed("string", vec![("enum", values.iter().collect())]),
             Self::Integer { min, max } => {

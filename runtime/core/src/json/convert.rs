@@ -39,7 +39,7 @@ impl<T: Into<Self>> FromIterator<T> for Json {
 impl From<&crate::Value> for Json {
     fn from(value: &crate::Value) -> Self {
         match value {
-            crate::Value::Absent => Self::Null,
+            crate::Value::Absent | crate::Value::Media(_) => Self::Null,
             crate::Value::Text(text) => text.into(),
             crate::Value::Integer(number) => (*number).into(),
             crate::Value::Number(number) => (*number).into(),

@@ -1,11 +1,12 @@
 //! The one renderer: a template is walked once to size the text, and once to fill it.
 
+mod place;
 mod print;
 
 use std::borrow::Cow;
 
 use crate::spec::{Block, Path, Piece, Root, Template};
-use crate::{Place, Value, ValueRef, Words};
+use crate::{Media, Place, Value, ValueRef, Words};
 
 /// What the holes of a template are filled from, apart from the input.
 #[derive(Clone, Copy)]
@@ -32,6 +33,10 @@ trait Sink {
 
     fn text(&mut self, text: &str) {
         self.write(text, false);
+    }
+
+    fn media(&mut self, media: Media) {
+        self.text(media.label());
     }
 }
 

@@ -12,6 +12,8 @@ pub(super) fn value(value: ValueRef<'_>, sink: &mut impl Sink) {
         ValueRef::Text(text) => sink.text(text),
         ValueRef::Integer(number) => integer(number, sink),
         ValueRef::Number(number) => display(&number, sink),
+        ValueRef::Image(image) => sink.media(image.clone().into()),
+        ValueRef::Document(document) => sink.media(document.clone().into()),
         other => json(other, sink),
     }
 }
@@ -21,7 +23,9 @@ pub(super) fn json(value: ValueRef<'_>, sink: &mut impl Sink) {
         ValueRef::Text(text) => string(text, sink),
         ValueRef::Integer(number) => integer(number, sink),
         ValueRef::Number(number) if number.is_finite() => display(&number, sink),
-        ValueRef::Absent | ValueRef::Number(_) => sink.text("null"),
+        ValueRef::Absent | ValueRef::Number(_) | ValueRef::Image(_) | ValueRef::Document(_) => {
+            sink.text("null")
+        }
         ValueRef::Digits(number) => display(number, sink),
         ValueRef::Switch(on) => sink.text(if on { "true" } else { "false" }),
         ValueRef::List(items) => {

@@ -73,6 +73,10 @@ pub enum ArgKind {
     File,
     /// A switch.
     Boolean,
+    /// A PNG, JPEG, GIF or WebP picture.
+    Image,
+    /// A PDF.
+    Document,
 }
 
 impl ArgKind {
@@ -86,6 +90,14 @@ impl ArgKind {
             Self::Record { .. } => "record",
             Self::File => "file",
             Self::Boolean => "boolean",
+            Self::Image => "image",
+            Self::Document => "document",
         }
+    }
+
+    /// Whether it is an image or a document.
+    #[inline]
+    pub fn is_media(&self) -> bool {
+        matches!(self, Self::Image | Self::Document)
     }
 }

@@ -38,6 +38,12 @@ impl Spec {
         seal: Seal,
     };
 
+    // Inlined, so that it costs a compiled command nothing.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn has_media_arguments(&self) -> bool {
+        self.args.iter().any(|arg| arg.kind.is_media())
+    }
+
     /// The folders and the file name: the words that call it on a command line.
     pub fn segments(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.name.split('/')

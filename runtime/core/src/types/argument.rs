@@ -20,6 +20,7 @@ impl Model {
             }
             ArgKind::Integer { .. } => Self::of_scalar(Type::Integer(Width::I64)),
             ArgKind::Number { .. } => Self::of_scalar(Type::Number),
+            ArgKind::Image | ArgKind::Document => Self::of_scalar(Type::Media),
             ArgKind::Boolean => Self::of_scalar(Type::Boolean),
             ArgKind::Record { .. } => Self::of(&arg.kind.schema()),
         };

@@ -57,6 +57,8 @@ pub enum Type {
     Number,
     /// A string.
     Text,
+    /// An image or a PDF. Only an argument can be one.
+    Media,
     /// This one string.
     Constant(String),
     /// One of these strings.

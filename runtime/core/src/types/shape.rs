@@ -21,7 +21,7 @@ impl Model {
             Type::Enum(choices) => choices.iter().any(|choice| value == &choice.value),
             Type::List(_) | Type::Tuple(_) => value.is_array(),
             Type::FreeForm | Type::Map(_) | Type::Record(_) => value.is_object(),
-            Type::Null | Type::Optional(_) | Type::Alias(_) => false,
+            Type::Null | Type::Media | Type::Optional(_) | Type::Alias(_) => false,
         }
     }
 

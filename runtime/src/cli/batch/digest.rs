@@ -5,9 +5,10 @@
 
 use std::fmt;
 
-use include_commands_core::Rendered;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use include_commands_core::spec::Keyword;
-use ring::digest::{Context, SHA256};
+use include_commands_core::{Media, Placed, Rendered};
+use ring::digest::{Context, SHA256, digest};
 
 use crate::routing::Target;
 
@@ -27,10 +28,10 @@ impl Digest {
         add("id", Some(id));
         add("backend", Some(&target.backend.id));
         add("model", Some(&target.model));
-        prompt
-            .messages()
-            .iter()
-            .for_each(|message| add(message.role.word(), Some(message.content)));
+        for message in prompt.messages() {
+            add(message.role.word(), Some(message.content));
+            message.media.iter().for_each(|placed| add("media", Some(&fingerprint(placed))));
+        }
         add("temperature", generation.temperature.map(|it| it.to_string()).as_deref());
         add("max_tokens", generation.max_tokens.map(|it| it.to_string()).as_deref());
         add("top_p", generation.top_p.map(|it| it.to_string()).as_deref());
@@ -52,6 +53,13 @@ impl Digest {
         let digest = Self(u128::from_str_radix(hex, 16).ok()?.to_be_bytes());
         (digest.to_string() == hex).then_some(digest)
     }
+}
+
+/// The place, the content and the name of an image or a PDF.
+fn fingerprint(placed: &Placed) -> String {
+    let content = BASE64_STANDARD.encode(digest(&SHA256, placed.media.bytes()));
+    let name = if let Media::Document(document) = &placed.media { document.name() } else { "" };
+    format!("{} {content} {name}", placed.range.start)
 }
 
 impl fmt::Display for Digest {

@@ -116,7 +116,9 @@ pub(super) fn run(
         false => client.check_setup(spec)?,
     };
     let (variables, values) = (Variables::of(spec), selection.values(options)?);
+    let attachments = &super::media::attachments(&options.attach)?;
     let form = Form {
+        attachments,
         spec,
         env,
         place: variables.place(),

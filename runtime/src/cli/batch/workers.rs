@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
-use include_commands_core::Rendered;
+use include_commands_core::{Message, Placed, Rendered};
 
 use super::job::Batch;
 use super::queue::Queue;
@@ -25,7 +25,7 @@ pub(super) struct Workers<'a> {
     client: &'a Client,
     options: &'a Options,
     /// The system message and examples of the first row, which the service can cache for the others.
-    first_lead: OnceLock<Vec<String>>,
+    first_lead: OnceLock<Vec<(String, Vec<Placed>)>>,
 }
 
 impl<'a> Workers<'a> {
@@ -98,10 +98,13 @@ impl<'a> Workers<'a> {
     ) -> Result<Outcome, Error> {
         let mut lead = prompt.messages();
         lead.pop();
-        let first =
-            self.first_lead.get_or_init(|| lead.iter().map(|it| it.content.to_owned()).collect());
-        let shared_messages =
-            lead.iter().zip(first).take_while(|(own, first)| own.content == *first).count();
+        let owned = |message: &Message<'_>| (message.content.to_owned(), message.media.to_vec());
+        let first = self.first_lead.get_or_init(|| lead.iter().map(owned).collect());
+        let shared_messages = lead
+            .iter()
+            .zip(first)
+            .take_while(|(own, (content, media))| own.content == content && own.media == media)
+            .count();
         let options =
             CallOptions { shared_messages: Some(shared_messages), ..CallOptions::default() };
         self.client.call(prompt, options, &mut |event| self.on_event(event, row, state))

@@ -48,7 +48,13 @@ fn is_record(arg: &Arg) -> bool {
 }
 
 fn description(text: &str, arg: &Arg) -> Option<String> {
-    let note = if arg.kind == ArgKind::File { " (the content itself, not a path)" } else { "" };
+    let note = match arg.kind {
+        ArgKind::File => " (the content itself, not a path)",
+        ArgKind::Image | ArgKind::Document => {
+            " (the content in base64 or as a data: URL, not a path)"
+        }
+        _ => "",
+    };
     Some(format!("{text}{note}").trim().to_owned()).filter(|text| !text.is_empty())
 }
 

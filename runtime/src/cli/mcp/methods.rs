@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use include_commands_core::spec::{CommandSet, Role, Spec};
 use include_commands_core::{Rendered, Shared};
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ use crate::cli::failure::explain;
 use crate::cli::json_args::Form;
 use crate::cli::terminal::Level;
 use crate::cli::variables::Variables;
-use crate::{Client, Error};
+use crate::{ChatMessage, Client, Error, Part};
 
 /// The versions that start with `initialize`, the newest last.
 const WITH_HANDSHAKE: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
@@ -106,10 +107,12 @@ impl Methods {
         let (spec, arguments) = self.find("prompt", |_| true, params)?;
         let prompt = render(&spec, &listing::from_form(&spec, arguments))
             .map_err(|error| Fault::new(INVALID_PARAMS, error))?;
-        let messages = prompt.messages().into_iter().map(|message| {
+        let messages = prompt.messages().into_iter().flat_map(|message| {
             // MCP has no system role.
             let role = if message.role == Role::Assistant { "assistant" } else { "user" };
-            json!({ "role": role, "content": text(message.content) })
+            // A message of MCP holds one part.
+            let parts = ChatMessage::from(message).parts.into_iter();
+            parts.map(move |part| json!({ "role": role, "content": content(&part) }))
         });
         Ok(json!({ "description": *spec.description, "messages": messages.collect::<Value>() }))
     }
@@ -181,8 +184,32 @@ fn text(text: &str) -> Value {
     json!({ "type": "text", "text": text })
 }
 
+fn content(part: &Part<'_>) -> Value {
+    match part {
+        Part::Text(words) => text(words),
+        Part::Image(image) => {
+            let data = BASE64_STANDARD.encode(image.bytes());
+            json!({ "type": "image", "data": data, "mimeType": image.media_type() })
+        }
+        Part::Document(document) => {
+            let uri = format!("attachment:{}", document.name());
+            let blob = BASE64_STANDARD.encode(document.bytes());
+            let resource = json!({ "uri": uri, "mimeType": document.media_type(), "blob": blob });
+            json!({ "type": "resource", "resource": resource })
+        }
+    }
+}
+
 fn render(spec: &Shared<Spec>, arguments: &Object) -> Result<Rendered, Error> {
     let (env, variables) = (spec.read_env()?, Variables::of(spec));
-    Form { spec, env: &env, place: variables.place(), values: &[], words: &[], other_keys: &[] }
-        .render(arguments)
+    Form {
+        spec,
+        env: &env,
+        place: variables.place(),
+        values: &[],
+        words: &[],
+        attachments: &[],
+        other_keys: &[],
+    }
+    .render(arguments)
 }

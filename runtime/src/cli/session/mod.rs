@@ -37,13 +37,22 @@ impl Session<'_> {
     }
 
     /// Makes sure that an answer can be stored, before one is paid for.
-    pub fn prepare(self) -> Result<(), Error> {
-        self.open().map(drop)
+    pub fn prepare(self, prompt: &Rendered) -> Result<(), Error> {
+        let stored = self.open()?.0.metadata().map_err(|why| self.failed(&why))?.len();
+        let in_base64 =
+            prompt.media().iter().map(|placed| placed.media.bytes().len().div_ceil(3) * 4);
+        if stored + (prompt.text().len() + in_base64.sum::<usize>()) as u64 > MOST_BYTES {
+            return Err(too_large(&format!(
+                "with this message, the session `{}`",
+                self.0.display()
+            )));
+        }
+        Ok(())
     }
 
     /// Stores the last message of `prompt` with its answer.
     pub fn append(self, prompt: &Rendered, outcome: &Outcome) -> Result<(), Error> {
-        let turns = prompt.turns(&outcome.checked.text).split_off(prompt.history().count());
+        let turns = [prompt.last_turn(), Turn::assistant(&outcome.checked.text)];
         let line = format::line(&turns, &prompt.spec().slash_name(), &outcome.model);
         let (mut file, content) = self.open()?;
         let write = || {

@@ -129,7 +129,7 @@ fn command(file: &At<BackendFile>, report: &mut Report<'_>) -> List<Template> {
     let mut names = Names::default();
     for (index, name) in BackendSpec::PROGRAM_VALUES.into_iter().enumerate() {
         let model = Some(Model::of_scalar(Type::Text).into());
-        names.args.insert(name.to_owned(), Slot { index, model, used: false });
+        names.args.insert(name.to_owned(), Slot { index, model, used: false, is_placed: false });
     }
     required("command", &file.command, file, report);
     argv(&file.command, report).iter().map(|word| names.string(word, report)).collect()

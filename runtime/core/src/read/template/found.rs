@@ -100,6 +100,15 @@ impl Found {
         })
     }
 
+    pub fn is_media(&self) -> bool {
+        self.types().any(|r#type| *r#type == Type::Media)
+    }
+
+    /// Whether it is the value that has this `model`, or lies within that.
+    pub fn belongs_to(&self, model: &Rc<Model>) -> bool {
+        Rc::ptr_eq(&self.model, model)
+    }
+
     pub fn is_list(&self) -> bool {
         !self.types.is_empty()
             && self.types().all(|it| matches!(it, Type::List(_) | Type::Tuple(_)))

@@ -12,7 +12,7 @@ use super::report::{Problem, Report, Span};
 use super::syntax::{OPEN_COMMENT, Token, tokens};
 use super::table::At;
 use crate::Text;
-use crate::spec::{Piece, Template};
+use crate::spec::{Piece, Role, Template};
 use crate::types::Model;
 use blocks::Open;
 use found::Refusal;
@@ -22,6 +22,8 @@ pub(super) struct Slot {
     /// Its type. `None` if its declaration has an error, so that no use of it is blamed.
     pub model: Option<Rc<Model>>,
     pub used: bool,
+    /// Whether it is an image or a PDF that a message shows.
+    pub is_placed: bool,
 }
 
 /// Whether `{{ env.* }}` can be used.
@@ -49,6 +51,8 @@ pub(super) struct Names {
     pub uses_input: bool,
     /// Where a block asks whether there is an input.
     pub tests_input: Option<Span>,
+    /// Where an image or a PDF is first shown.
+    pub placed_at: Option<Span>,
     /// The full spellings of those whose value a template shows.
     pub shown: HashSet<String>,
 }
@@ -64,7 +68,19 @@ impl Names {
     /// The template at `span` of the file, which alone may use the input.
     pub fn body(&mut self, span: Span, report: &mut Report<'_>) -> Template {
         let text = &report.text[span.clone()];
-        Checker { is_body: true, ..Checker::new(self, report, text, span) }.run()
+        Checker { is_body: true, is_from_user: true, ..Checker::new(self, report, text, span) }
+            .run()
+    }
+
+    /// The template of a message before the body.
+    pub fn message(
+        &mut self,
+        role: Role,
+        string: &At<String>,
+        report: &mut Report<'_>,
+    ) -> Template {
+        let checker = Checker::new(self, report, string, string.span.clone());
+        Checker { is_from_user: role == Role::User, ..checker }.run()
     }
 
     /// The template in a TOML string.
@@ -80,6 +96,7 @@ struct Checker<'c, 'r, 't> {
     /// Where the text is written in the file.
     source: Span,
     is_body: bool,
+    is_from_user: bool,
     open: Vec<Open<'t>>,
     /// The branch that is being read.
     pieces: Vec<Piece>,
@@ -87,7 +104,16 @@ struct Checker<'c, 'r, 't> {
 
 impl<'c, 'r, 't> Checker<'c, 'r, 't> {
     fn new(names: &'c mut Names, report: &'c mut Report<'r>, text: &'t str, source: Span) -> Self {
-        Self { names, report, text, source, is_body: false, open: Vec::new(), pieces: Vec::new() }
+        Self {
+            names,
+            report,
+            text,
+            source,
+            is_body: false,
+            is_from_user: false,
+            open: Vec::new(),
+            pieces: Vec::new(),
+        }
     }
 
     fn run(mut self) -> Template {

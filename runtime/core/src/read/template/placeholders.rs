@@ -32,6 +32,9 @@ impl Checker<'_, '_, '_> {
             return self.variable(variable, span);
         }
         let found = self.find(tag, name, span.clone(), true)?;
+        if found.is_media() {
+            self.place(&found, name, span.clone());
+        }
         if found.is_list() {
             self.error(span, format!("`{name}` is a list"))
                 .help(format!("write `{{{{#each {name}}}}}{{{{ this }}}}{{{{/each}}}}`"));
@@ -48,6 +51,23 @@ impl Checker<'_, '_, '_> {
             Root::Arg(index) if path.keys.is_empty() => Piece::Arg(index),
             _ => Piece::Value(Shared::new(path)),
         })
+    }
+
+    /// Notes that an image or a PDF is shown at `span`.
+    fn place(&mut self, found: &Found, name: &str, span: Span) {
+        if !self.is_from_user {
+            self.error(
+                span,
+                format!("`{name}` is an image or a PDF, which only a user message can hold"),
+            )
+            .help("put it in the body, or in an example's `user`");
+            return;
+        }
+        let in_file = self.in_file(span);
+        self.names.placed_at.get_or_insert(in_file);
+        for slot in self.names.args.values_mut() {
+            slot.is_placed |= slot.model.as_ref().is_some_and(|model| found.belongs_to(model));
+        }
     }
 
     fn variable(&mut self, name: &str, span: Span) -> Option<Piece> {

@@ -42,7 +42,10 @@ pub(super) fn read(
         }
         let is_sound = table.as_ref().is_some_and(|it| it.is_whole) && report.errors() == errors;
         let model = is_sound.then(|| Model::of_argument(&arg).into());
-        names.args.insert(format!("args.{name}"), Slot { index: args.len(), model, used: false });
+        names.args.insert(
+            format!("args.{name}"),
+            Slot { index: args.len(), model, used: false, is_placed: false },
+        );
         args.push(arg);
     }
     args.into()
@@ -64,10 +67,22 @@ fn is_name_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '-'
 }
 
-pub(super) fn warn_of_unused(declared: &Declared, names: &Names, report: &mut Report<'_>) {
+pub(super) fn report_unused(declared: &Declared, names: &Names, report: &mut Report<'_>) {
     for (name, table) in Named::readable(declared) {
         let slot = &names.args[&format!("args.{name}")];
-        if !slot.used && slot.model.is_some() {
+        let is_media = matches!(table.value_type(), ValueType::Image | ValueType::Document);
+        if is_media && !slot.is_placed && slot.model.is_some() {
+            let placeholder = match value_of(&table.multiple).unwrap_or_default() {
+                true => format!("{{{{#each args.{name}}}}}{{{{ this }}}}{{{{/each}}}}"),
+                false => format!("{{{{ args.{name} }}}}"),
+            };
+            report
+                .error(
+                    table.key.clone(),
+                    format!("no message shows `{name}`, so it would be dropped"),
+                )
+                .help(format!("put `{placeholder}` in the body"));
+        } else if !slot.used && slot.model.is_some() {
             report
                 .warn(
                     Lint::UnusedArgument,
@@ -135,8 +150,9 @@ fn kind(table: &At<ValueTable>, reader: &mut Reader<'_>, report: &mut Report<'_>
     let written = table.value_type();
     let if_true =
         |key: &Option<At<bool>>| key.as_ref().filter(|it| it.value).map(|it| it.key.clone());
+    let is_file = matches!(written, ValueType::File | ValueType::Image | ValueType::Document);
     let unfit = [
-        ("default", key_of(&table.default), written == ValueType::File || table.is_record()),
+        ("default", key_of(&table.default), is_file || table.is_record()),
         ("required", if_true(&table.required), written == ValueType::Boolean),
         ("multiple", if_true(&table.multiple), written == ValueType::Boolean),
         ("format", key_of(&table.format), written == ValueType::String && !table.is_record()),
@@ -165,6 +181,8 @@ fn kind(table: &At<ValueTable>, reader: &mut Reader<'_>, report: &mut Report<'_>
             max: table.max.as_ref().and_then(|it| it.as_f64()),
         },
         ValueType::File => ArgKind::File,
+        ValueType::Image => ArgKind::Image,
+        ValueType::Document => ArgKind::Document,
         ValueType::Boolean => ArgKind::Boolean,
         ValueType::Enum => ArgKind::Enum(table.choices(report)),
         ValueType::Integer => ArgKind::Integer {

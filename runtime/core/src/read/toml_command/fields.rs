@@ -65,7 +65,7 @@ fn scalar(table: &At<ValueTable>, report: &mut Report<'_>) -> Json {
         kind @ (ValueType::Integer | ValueType::Number | ValueType::Boolean) => {
             schema.set("type", kind.word().into());
         }
-        kind @ ValueType::File => {
+        kind @ (ValueType::File | ValueType::Image | ValueType::Document) => {
             let span = table.r#type.as_ref().map_or(&table.key, |it| &it.span);
             report.error(span.clone(), format!("a field cannot be of type `{}`", kind.word()));
         }

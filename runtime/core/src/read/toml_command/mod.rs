@@ -102,7 +102,7 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
     // A mistyped placeholder is the one error, not also the cause of something unused.
     let templates_are_sound = report.errors() == errors;
     if templates_are_sound {
-        args::warn_of_unused(&file.args, &names, report);
+        args::report_unused(&file.args, &names, report);
     }
     let input = input(&file, &names, templates_are_sound, report);
     if parts.body.is_empty() && !input.is_binary() {
@@ -177,7 +177,7 @@ fn lead(
     }
     let turn = |(role, text): (Role, &At<String>)| {
         let errors = report.errors();
-        let template = names.string(text, report);
+        let template = names.message(role, text, report);
         let is_fixed =
             report.errors() == errors && template.iter().all(|it| matches!(it, Piece::Text(_)));
         if text.trim().is_empty() {
@@ -234,6 +234,7 @@ fn input(
             ("`{{ input }}`", names.uses_input.then(|| mode.span.clone())),
             ("`system`", file.system.as_ref().map(|it| it.key.clone())),
             ("examples", file.examples.as_ref().map(|it| it.key.clone())),
+            ("an image or a document", names.placed_at.clone()),
             ("`lossy`", table.lossy.as_ref().map(|it| it.key.clone())),
         ];
         for (what, span) in unfit.into_iter().filter_map(|(what, span)| Some((what, span?))) {

@@ -19,6 +19,8 @@ crate::spec::keywords! {
         Number = "number",
         File = "file",
         Boolean = "boolean",
+        Image = "image",
+        Document = "document",
     }
 }
 

@@ -1,0 +1,3 @@
+include_commands::include_commands!("media/commands", allow = ["unwatched"]);
+
+fn main() {}

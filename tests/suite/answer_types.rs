@@ -95,6 +95,7 @@ fn unions_that_overlap_hold_every_valid_value() {
     let first = round_trip(&Unions.render(), "unions").remove(0);
     assert_eq!((first.narrowed, first.whole), (Some("a".into()), Some(UnionsKey::Integer(1))));
     assert_eq!(first.amounts.unwrap(), [Integer(i64::MAX), Number(6.02e23), Number(-1e19)]);
+    assert!(read(&Unions.render(), r#"{"amounts": [18446744073709551615]}"#).is_err());
 }
 
 #[test]

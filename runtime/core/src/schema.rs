@@ -80,15 +80,15 @@ impl Schema {
     }
 }
 
-/// Whether a whole number, such as `6.02e23`, is beyond a 64-bit type. With 128 bits the digits
-/// matter, so such a variant never gives way to a float.
+/// Whether a whole float, such as `6.02e23`, is beyond a 64-bit type. An integer that was read
+/// exactly, or whose variant has 128 bits, is never rounded to make it fit another variant.
 fn overflows(number: &Value, width: Width) -> bool {
-    let is_below = |limit: f64| number.as_f64().is_some_and(|it| it.abs() < limit);
-    match width {
-        Width::I64 => !number.is_i64() && !is_below(i64::MAX as f64),
-        Width::U64 => !number.is_u64() && !is_below(u64::MAX as f64),
-        Width::I128 | Width::U128 => false,
-    }
+    let limit = match width {
+        Width::I64 => i64::MAX as f64,
+        Width::U64 => u64::MAX as f64,
+        Width::I128 | Width::U128 => return false,
+    };
+    number.is_f64() && number.as_f64().is_some_and(|it| it.abs() >= limit)
 }
 
 /// The schema that a generated union chooses its variant by.

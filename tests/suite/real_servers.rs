@@ -146,7 +146,7 @@ fn a_vision_model_reads_an_image_as_the_input_and_as_an_argument() {
         let reply = client.send(&Total { scan: Some(image.clone()) }.render("")).unwrap();
         assert!(reply.output.contains("4217"), "{backend}{}", reply.output);
 
-        let folder = with_backend(&backend, "");
+        let folder = Folder::new(&format!("== backends/real.toml\n{backend}"));
         folder.copy(&include_commands_tests::repository().join("tests/media"), "");
         let answer = Program::of(&folder, "total --model real/m").pipe(image.bytes()).ok();
         assert!(answer.contains("4217"), "{backend}{answer}");

@@ -40,8 +40,11 @@ impl Checker<'_, '_, '_> {
                 .help(format!("write `{{{{#each {name}}}}}{{{{ this }}}}{{{{/each}}}}`"));
         } else if !self.has_value(&found) && !self.is_in_broken_block() {
             let is_argument = name.starts_with("args.") && name.matches('.').count() == 1;
-            let declare =
-                if is_argument { "set `required = true`, give it a `default`, or " } else { "" };
+            let declare = match is_argument {
+                true if found.is_media() => "set `required = true`, or ",
+                true => "set `required = true`, give it a `default`, or ",
+                false => "",
+            };
             self.error(span, format!("`{name}` may have no value"))
                 .help(format!("{declare}put this inside `{{{{#if {name}}}}}`"));
         }

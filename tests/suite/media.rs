@@ -255,6 +255,9 @@ fn a_batch_takes_content_and_its_digest_covers_it() {
     assert_eq!(sent(&server.received()[0].json()), "image/png|What is the total?\n\n|a.pdf");
     run(PNG).ok();
     run(&[PNG, b"!"].concat()).fails(2, "came from another prompt, model or input");
+    let with_words = json!({ "input": { "data": base64(PNG), "text": "In euros" } }).to_string();
+    let batch = Program::of(&folder, "total --batch -").against(&server);
+    batch.pipe(with_words).fails(2, "`text` would not be sent");
     assert_eq!(server.requests(), 1);
 }
 

@@ -164,6 +164,51 @@ fn each_form_renders() {
     }
 }
 
+#[test]
+fn a_slip_that_would_give_another_prompt_is_refused() {
+    let folder = Folder::new("");
+    let print = |body: &str| {
+        let head = "args.docs = { multiple = true, fields.url = {} }";
+        let body = format!("{{{{#each args.docs}}}}{body}{{{{/each}}}}\n{{{{ input }}}}");
+        folder.write("commands/x.md", format!("---\n{head}\n---\n{body}"));
+        Program::of(&folder, "x --print --docs [{},{}]").pipe("x")
+    };
+    for (body, message) in [
+        ("{{#if @index}}, {{/if}}", "`@index` always has a value"),
+        ("{{#unless @number}}, {{/unless}}", "`@number` always has a value"),
+        ("{{#unless input}}{{ input }}{{/unless}}", "always blank here"),
+        ("{{#if input}}a{{else}}{{ input }}{{/if}}", "always blank here"),
+        ("{{ !done ? 'a' : 'b' }}", "unknown placeholder"),
+        ("{{!A note\n", "this comment is never closed"),
+        ("{#if this.url}a{/if}", "is not a placeholder"),
+        ("{#unless @last},{/unless}", "is not a placeholder"),
+        ("{#if input}a{/if}", "is not a placeholder"),
+        ("{{#if @last}}a{else if this.url}b{{/if}}", "is not a placeholder"),
+    ] {
+        print(body).fails(2, message);
+    }
+    for (body, expected) in [
+        ("{{#if @index != 0}},{{/if}}", ","),
+        ("{{#if input == 'a'}}a{{else}}{{ input }}{{/if}}", "xx"),
+        ("{{#if @last}}`{#if this.url}` `{{!x` {{/if}}", "`{#if this.url}` `{{!x` "),
+    ] {
+        assert_eq!(print(body).ok(), format!("{expected}\nx\n"));
+    }
+}
+
+#[test]
+fn a_number_is_compared_by_its_value_where_the_schema_names_no_type() {
+    let folder = Folder::new("");
+    folder.write("schemas/all.json", r#"{"type": "array"}"#).write(
+        "commands/x.md",
+        "---\nargs.all = { schema = 'all', required = true }\n---\n{{#each args.all}}\
+         {{#if this == 1.5}}a{{else if this == 2}}b{{else}}-{{/if}}{{else}}none{{/each}}",
+    );
+    let print = |all| Program::of(&folder, "x --print --all").arg(all).run().ok();
+    assert_eq!(print(r#"[1.5, 2, 2.0, "2", 2.5]"#), "abb--\n");
+    assert_eq!(print("[]"), "none\n");
+}
+
 fn any_ticket() -> impl Strategy<Value = Value> {
     let optional = [
         ("id", json!([0, u64::MAX])),

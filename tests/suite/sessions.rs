@@ -230,3 +230,12 @@ fn a_kill_at_any_moment_leaves_whole_exchanges() {
         assert!(stored == ["a", "b", "c", &answer] || (stored == ["a", "b"] && !has_printed));
     }
 }
+
+#[test]
+fn a_message_counts_against_the_limit_as_it_is_stored() {
+    let (folder, server) = (Folder::new(COMMANDS), Server::saying("ok"));
+    // JSON spells each of these with six bytes.
+    let input = "\u{1}".repeat(11 << 20);
+    Program::of(&folder, "say --session s").against(&server).pipe(input).fails(1, "64 MiB");
+    assert_eq!(server.requests(), 0);
+}

@@ -120,6 +120,9 @@ fn set_wins_over_the_files_and_is_checked_like_them() {
         let sent = ["temperature", "top_p", "seed", "stop", "top_k"].map(|key| &request[key]);
         assert_eq!(json!(sent), json!([0.2, 0.5, 7, ["END"], 4]));
     }
+    let nested =
+        run("a.txt --set extra.a.b.c=1 --set extra.a.d=2 --set extra.a.b.e=3").run().json();
+    assert_eq!(nested["a"], json!({ "b": { "c": 1, "e": 3 }, "d": 2 }));
     let row = run("--batch - --set seed=9").pipe(r#"{"input": "x"}"#).json();
     assert_eq!(row["body"]["seed"], 9);
     for (setting, words) in [

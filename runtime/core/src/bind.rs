@@ -92,7 +92,9 @@ impl Arg {
 
     /// The value to render when a call gives `given`.
     fn settle(&self, given: Value) -> Result<Value, ArgError> {
-        let is_empty = |value: &Value| matches!(value, Value::List(items) if items.is_empty());
+        let is_empty = |value: &Value| {
+            self.multiple && matches!(value, Value::List(items) if items.is_empty())
+        };
         Ok(match (given, &self.default) {
             (given, _) if self.required && (given == Value::Absent || is_empty(&given)) => {
                 return Err(ArgError::Missing(self.name.to_string()));

@@ -76,9 +76,18 @@ impl<'a> ValueRef<'a> {
             (Self::Text(text), Value::Text(other)) => text == &**other,
             (Self::Switch(on), Value::Switch(other)) => on == *other,
             (Self::Integer(number), Value::Integer(other)) => number == *other,
-            (Self::Number(number), Value::Integer(other)) => number == *other as f64,
-            (Self::Number(number), Value::Number(other)) => number == *other,
+            (_, Value::Integer(other)) => self.as_float() == Some(*other as f64),
+            (_, Value::Number(other)) => self.as_float() == Some(*other),
             _ => false,
+        }
+    }
+
+    fn as_float(self) -> Option<f64> {
+        match self {
+            Self::Integer(number) => Some(number as f64),
+            Self::Number(number) => Some(number),
+            Self::Digits(digits) => digits.to_string().parse().ok(),
+            _ => None,
         }
     }
 }

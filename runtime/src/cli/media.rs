@@ -33,6 +33,13 @@ pub(super) fn from_files(arg: &Arg, paths: &[PathBuf]) -> Result<Value, Error> {
 /// under `data`, as MCP's image content is. With no `kind`, both are taken.
 pub(super) fn from_json(name: &str, json: &Json, kind: Option<&ArgKind>) -> Result<Media, Error> {
     let invalid = |why: &str| Error::Config(format!("invalid value for `{name}`: {why}"));
+    const KEYS: [&str; 5] = ["data", "type", "mimeType", "annotations", "_meta"];
+    let mut keys = json.as_object().into_iter().flat_map(|object| object.keys());
+    if let Some(key) = keys.find(|key| !KEYS.contains(&key.as_str())) {
+        return Err(invalid(&format!(
+            "`{key}` would not be sent; give the content alone, under `data`"
+        )));
+    }
     let bytes = json.get("data").unwrap_or(json).as_str().and_then(decode).ok_or_else(|| {
         invalid("expected the content in base64 or as a `data:` URL; no path or URL is opened")
     })?;

@@ -53,6 +53,13 @@ pub(super) fn check(span: Span, unshown: &Unshown, report: &mut Report<'_>) {
                     let message = "this tag has one `}` too many".to_owned();
                     deny(span.start..span.start + 1, message, "remove it".to_owned());
                 }
+                for (at, opening) in text[span.clone()].match_indices("{{!") {
+                    let start = span.start + at;
+                    if code.at(start) == Context::Prose {
+                        let message = "this comment is never closed, and would be sent".to_owned();
+                        deny(start..start + opening.len(), message, "end it with `}}`".to_owned());
+                    }
+                }
                 for marked in marked_words(text, span, &mut depth) {
                     let is_prose = code.at(marked.span.start) == Context::Prose;
                     let fix = block_tag(&marked, is_prose, blocks > 0)
@@ -87,9 +94,20 @@ fn block_tag(marked: &Marked<'_>, is_prose: bool, is_in_block: bool) -> Option<S
     };
     let is_for_blocks = word.starts_with("this.")
         || ["else", "this", "@index", "@number", "@first", "@last"].contains(&word);
+    let is_our_subject = |subject: &str| {
+        let is_item = ["this.", "this}", "@"].iter().any(|start| subject.starts_with(start));
+        subject.starts_with("args.") || subject.starts_with("input}") || (is_in_block && is_item)
+    };
+    // Svelte has such tags too, so they do not count in code.
+    let takes_ours = |rest: &str| is_prose && marked.opens > 0 && is_our_subject(rest.trim_start());
     match word {
-        "#if" | "#unless" | "#each" if marked.has_double_brace || marked.is_our_block() => {
+        "#if" | "#unless" | "#each"
+            if marked.has_double_brace || marked.is_our_block() || takes_ours(marked.after) =>
+        {
             Some(format!("{{{{{word} args.NAME}}}}"))
+        }
+        "else" if marked.after.strip_prefix(" if ").is_some_and(takes_ours) => {
+            Some("{{else if args.NAME}}".to_owned())
         }
         "if" if is_prose && is_jinja() => Some("{{#if args.NAME}}".to_owned()),
         "for" if is_prose && is_jinja() => Some("{{#each args.NAME}}".to_owned()),

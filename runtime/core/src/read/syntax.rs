@@ -49,8 +49,9 @@ impl<'a> Tag<'a> {
         self.inside == "else" || self.else_if().is_some()
     }
 
+    /// With a space before the `!`, it is an expression, as in Vue's `{{ !done }}`.
     fn is_comment(&self) -> bool {
-        self.inside.starts_with('!')
+        self.inside.starts_with('!') && self.inside_at == self.span.start + "{{".len()
     }
 
     /// A comment as far as it goes. `None` if it may have swallowed text that is none of it.
@@ -139,7 +140,7 @@ fn next_tag(text: &str, from: usize, in_raw: bool) -> Option<Tag<'_>> {
 }
 
 fn starts_like_placeholder(inside: &str) -> bool {
-    const STARTS: [&str; 15] = [
+    const STARTS: [&str; 13] = [
         "input",
         "args.",
         "env.",
@@ -153,9 +154,7 @@ fn starts_like_placeholder(inside: &str) -> bool {
         "/unless",
         "/each",
         "else if",
-        "! ",
-        "!--",
     ];
-    let inside = inside.trim_start();
-    STARTS.iter().any(|start| inside.starts_with(start))
+    let is_comment = inside.starts_with("! ") || inside.starts_with("!--");
+    is_comment || STARTS.iter().any(|start| inside.trim_start().starts_with(start))
 }

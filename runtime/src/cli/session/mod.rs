@@ -39,9 +39,7 @@ impl Session<'_> {
     /// Makes sure that an answer can be stored, before one is paid for.
     pub fn prepare(self, prompt: &Rendered) -> Result<(), Error> {
         let stored = self.open()?.0.metadata().map_err(|why| self.failed(&why))?.len();
-        let in_base64 =
-            prompt.media().iter().map(|placed| placed.media.bytes().len().div_ceil(3) * 4);
-        if stored + (prompt.text().len() + in_base64.sum::<usize>()) as u64 > MOST_BYTES {
+        if stored + format::line(&[prompt.last_turn()], "", "").len() as u64 > MOST_BYTES {
             return Err(too_large(&format!(
                 "with this message, the session `{}`",
                 self.0.display()

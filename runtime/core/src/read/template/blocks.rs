@@ -5,7 +5,7 @@ use super::condition::{self, Condition};
 use super::found::Found;
 use crate::read::report::{Span, brief};
 use crate::read::syntax::Tag;
-use crate::spec::{Block, Piece, Template};
+use crate::spec::{Block, Piece, Root, Template};
 use crate::{Shared, Value};
 
 const BLOCKS: [&str; 3] = ["if", "unless", "each"];
@@ -100,6 +100,12 @@ impl<'t> Checker<'_, '_, 't> {
                 .help("declare it with `multiple = true`");
             return None;
         }
+        // Elsewhere, `#if @index` is false for the first item.
+        if equals.is_none() && matches!(found.root, Root::Index | Root::Number) {
+            self.error(span, format!("`{path}` always has a value, so this tests nothing"))
+                .help("test `@first` or `@last`, or compare it with a number");
+            return None;
+        }
         if let Some((literal, written)) = &equals {
             self.accept(tag.span_of_tail(written), found.check_comparison(path, literal, written))?;
         }
@@ -165,6 +171,13 @@ impl<'t> Checker<'_, '_, 't> {
     pub(super) fn has_value(&self, found: &Found) -> bool {
         let mut holding = self.open.iter().filter_map(Open::holding);
         found.optional_at.is_none() || holding.any(|it| it.vouches_for(found))
+    }
+
+    /// Whether this place is rendered only for a blank input.
+    pub(super) fn lacks_input(&self) -> bool {
+        let failing = self.open.iter().filter(|block| block.holding().is_none());
+        let mut subjects = failing.filter_map(|block| block.subject.as_ref());
+        subjects.any(|it| it.found.root == Root::Input && it.equals == Value::Absent)
     }
 
     /// What `this` is here, or `Some(None)` in an `#each` that has an error.

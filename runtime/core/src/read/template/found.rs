@@ -11,7 +11,7 @@ use crate::types::{Id, Model, Others, Type};
 /// A value that a template names.
 #[derive(Clone)]
 pub(super) struct Found {
-    root: Root,
+    pub root: Root,
     keys: Vec<String>,
     /// For `this`, how many `#each` blocks enclose it.
     level: usize,

@@ -38,6 +38,9 @@ impl Checker<'_, '_, '_> {
         if found.is_list() {
             self.error(span, format!("`{name}` is a list"))
                 .help(format!("write `{{{{#each {name}}}}}{{{{ this }}}}{{{{/each}}}}`"));
+        } else if found.root == Root::Input && self.lacks_input() {
+            self.error(span, "the input is always blank here")
+                .help("move this to where `{{#if input}}` holds");
         } else if !self.has_value(&found) && !self.is_in_broken_block() {
             let is_argument = name.starts_with("args.") && name.matches('.').count() == 1;
             let declare = match is_argument {

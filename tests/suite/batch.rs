@@ -360,7 +360,8 @@ fn answers_that_all_break_the_contract_stop_early_and_are_counted() {
             let ran = batch(&folder, &server, "--output out").run().fails(4, "the batch stops");
             let paid = server.requests() - before;
             let tokens = format!("; {} tokens in, {} out\n", paid * 7, paid * 3);
-            assert!(paid < 30 && ran.stderr.ends_with(&tokens), "{paid}: {}", ran.stderr);
+            // Each good answer that comes late starts the count of failures anew.
+            assert!(paid < 30 + 25 * good && ran.stderr.ends_with(&tokens), "{paid}: {}", ran.stderr);
         }
     }
 }

@@ -84,7 +84,7 @@ fn the_builder_shows_warnings_in_an_ordinary_build() {
     let scratch = Scratch::new(
         "builder-warns",
         &[],
-        "== src/lib.rs\ninclude_commands::include_generated!(\"./commands/\");\n== commands/a.md\nFix $1",
+        "== src/lib.rs\ninclude_commands::include_generated!(\"./commands/\");\n== commands/a.md\nFix $1 in $ARGUMENTS",
     );
     scratch.edit("build.rs", "watch(\"commands\")", "Builder::new(\"commands\").generate()");
     let build = scratch.cargo("build");

@@ -361,7 +361,11 @@ fn answers_that_all_break_the_contract_stop_early_and_are_counted() {
             let paid = server.requests() - before;
             let tokens = format!("; {} tokens in, {} out\n", paid * 7, paid * 3);
             // Each good answer that comes late starts the count of failures anew.
-            assert!(paid < 30 + 25 * good && ran.stderr.ends_with(&tokens), "{paid}: {}", ran.stderr);
+            assert!(
+                paid < 30 + 25 * good && ran.stderr.ends_with(&tokens),
+                "{paid}: {}",
+                ran.stderr
+            );
         }
     }
 }

@@ -6,7 +6,7 @@ mod print;
 use std::borrow::Cow;
 
 use crate::spec::{Block, Path, Piece, Root, Template};
-use crate::{Media, Place, Value, ValueRef, Words};
+use crate::{Items, Media, Place, Value, ValueRef, Words};
 
 /// What the holes of a template are filled from, apart from the input.
 #[derive(Clone, Copy)]
@@ -133,15 +133,7 @@ impl Scope<'_> {
             Piece::If(block) => self.walk(self.branch(block, input, item), input, item, sink),
             Piece::Each(block) => match self.find(&block.subject, input, item) {
                 ValueRef::List(items) if items.count() > 0 => {
-                    let count = items.count();
-                    for index in 0..count {
-                        self.walk(
-                            &block.then,
-                            input,
-                            &Item { value: items.item(index), index, count },
-                            sink,
-                        );
-                    }
+                    self.walk_items(&block.then, items, input, sink)
                 }
                 _ => self.walk(&block.otherwise, input, item, sink),
             },
@@ -162,6 +154,22 @@ impl Scope<'_> {
         }
     }
 
+    /// What is repeated is nearly all text and values, which are written here without a further call.
+    #[inline(never)]
+    fn walk_items(&self, template: &[Piece], items: &dyn Items, input: &str, sink: &mut impl Sink) {
+        let count = items.count();
+        for index in 0..count {
+            let item = Item { value: items.item(index), index, count };
+            for piece in template {
+                match piece {
+                    Piece::Text(text) => sink.text(text),
+                    Piece::Value(path) => print::value(self.find(path, input, &item), sink),
+                    other => self.walk(std::slice::from_ref(other), input, &item, sink),
+                }
+            }
+        }
+    }
+
     #[inline]
     fn branch<'b>(&self, block: &'b Block, input: &str, item: &Item<'_>) -> &'b Template {
         let subject = self.find(&block.subject, input, item);
@@ -172,7 +180,7 @@ impl Scope<'_> {
         if passes { &block.then } else { &block.otherwise }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn find<'v>(&'v self, path: &Path, input: &'v str, item: &Item<'v>) -> ValueRef<'v> {
         let mut value = match path.root {
             Root::Arg(index) => self.args[index],

@@ -8,6 +8,7 @@ use include_commands_core::spec::{CommandSet, Spec};
 
 use super::event::Event;
 use super::quirk::KnownQuirks;
+use super::sent_schemas::SentSchemas;
 use crate::routing::{Routing, Target};
 use crate::{Backend, Error, Layer};
 
@@ -22,6 +23,7 @@ pub(crate) struct Config {
     pub layers: Vec<Arc<dyn Layer>>,
     pub observers: Vec<Observer>,
     pub validators: Arc<Validators>,
+    pub sent_schemas: Arc<SentSchemas>,
     pub quirks: Arc<KnownQuirks>,
 }
 

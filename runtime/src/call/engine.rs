@@ -103,7 +103,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             config,
             prompt,
             options,
-            plan: Plan::new(prompt, config.target(prompt.spec())?),
+            plan: Plan::new(prompt, config.target(prompt.spec())?, &config.sent_schemas),
             outlet: Outlet::new(listener, &config.observers),
             tries: 0,
             retried: 0,
@@ -242,7 +242,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             .map_err(|why| self.beside_first_failure("cannot be used", why))?;
         self.outlet.tell(Event::Fallback { model: &target.name, cause: &cause });
         self.outlet.warn(warning);
-        self.plan = Plan::new(self.prompt, target);
+        self.plan = Plan::new(self.prompt, target, &self.config.sent_schemas);
         self.suspected.clear();
         self.meet_model();
         Ok(())

@@ -13,6 +13,7 @@ mod policy;
 mod quirk;
 mod reask;
 mod reply;
+mod sent_schemas;
 mod stream_filter;
 #[cfg(feature = "tracing")]
 mod trace;
@@ -24,4 +25,4 @@ pub use event::Event;
 pub(crate) use reply::Outcome;
 pub use reply::Reply;
 #[cfg(feature = "cli")]
-pub(crate) use {engine::check_input, plan::Plan, policy::LONGEST_WAIT};
+pub(crate) use {engine::check_input, plan::Plan, policy::LONGEST_WAIT, sent_schemas::SentSchemas};

@@ -1,13 +1,14 @@
 //! How a prompt is put to one model, given what that model takes.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
-use include_commands_core::json::Json;
 use include_commands_core::providers::OPENAI_TOKEN_LIMIT;
 use include_commands_core::spec::{BackendKind, Generation, Role};
 use include_commands_core::{List, Rendered, Text};
 
 use super::quirk::{Quirk, SAMPLING};
+use super::sent_schemas::SentSchemas;
 use crate::backend::{SentSchema, Streaming};
 use crate::routing::Target;
 use crate::{ChatMessage, Part, Request, wire};
@@ -16,7 +17,7 @@ pub(crate) struct Plan<'a> {
     prompt: &'a Rendered,
     pub target: Target,
     /// `None` if the service is not sent the schema.
-    schema: Option<SentSchema>,
+    schema: Option<Arc<SentSchema>>,
     streaming: Streaming,
     /// The texts that end the answer, where the service does not see to that.
     pub(super) own_stop: Option<List<Text>>,
@@ -26,13 +27,10 @@ pub(crate) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(prompt: &'a Rendered, target: Target) -> Self {
+    pub fn new(prompt: &'a Rendered, target: Target, sent_schemas: &SentSchemas) -> Self {
         let format = wire::format_of(&target);
         let schema = prompt.spec().settings.output.schema.as_ref();
-        let schema = schema.filter(|_| target.backend.structured_output).and_then(|text| {
-            let json = Json::parse(text).ok().filter(|json| matches!(json, Json::Object(_)))?;
-            format?.schema(json)
-        });
+        let schema = schema.and_then(|schema| sent_schemas.get(schema, &target));
         let own_stop =
             format.filter(|it| !it.takes_stop()).and_then(|_| target.generation.stop.clone());
         Self {
@@ -70,7 +68,7 @@ impl<'a> Plan<'a> {
             generation: generation.clone(),
             stream: stream && self.own_stop.is_none(),
             target: &self.target,
-            schema: self.schema.as_ref(),
+            schema: self.schema.as_deref(),
             streaming: self.streaming,
         }
     }

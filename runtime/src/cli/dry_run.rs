@@ -8,7 +8,7 @@ use include_commands_core::spec::Spec;
 
 use super::terminal::{self, Stop};
 use crate::Error;
-use crate::call::{Config, Plan};
+use crate::call::{Config, Plan, SentSchemas};
 use crate::routing::Target;
 use crate::wire::{self, Launch};
 
@@ -23,7 +23,7 @@ pub(super) fn target(spec: &Spec, config: &Config) -> Result<Target, Error> {
 }
 
 pub(super) fn show(prompt: &Rendered, target: Target, stream: bool) -> Result<(), Stop> {
-    let plan = Plan::new(prompt, target);
+    let plan = Plan::new(prompt, target, &SentSchemas::default());
     let request = plan.request(stream && prompt.spec().settings.output.streams(), None);
     let Some(format) = wire::format_of(&plan.target) else {
         let Launch { argv, stdin } = Launch::new(&request)?;

@@ -33,13 +33,30 @@ impl Serialize for Json {
 /// Valid JSON without the white space between its tokens. Unlike a round trip through values, this
 /// keeps `1.10` and large integers as they are.
 pub fn minify(json: &str) -> String {
-    let (mut in_string, mut escaped) = (false, false);
-    let mut compact = json.to_owned();
-    compact.retain(|c| {
-        let keep = in_string || !c.is_ascii_whitespace();
-        in_string ^= c == '"' && !escaped;
-        escaped = c == '\\' && !escaped;
-        keep
-    });
-    compact
+    let bytes = json.as_bytes();
+    let mut compact = String::with_capacity(json.len());
+    let (mut kept_from, mut at) = (0, 0);
+    while let Some(&byte) = bytes.get(at) {
+        at += 1;
+        if byte == b'"' {
+            at = end_of_string(bytes, at);
+        } else if byte.is_ascii_whitespace() {
+            if kept_from < at - 1 {
+                compact.push_str(&json[kept_from..at - 1]);
+            }
+            kept_from = at;
+        }
+    }
+    compact + &json[kept_from..]
+}
+
+/// The place after the closing quote of the string that `at` is within.
+fn end_of_string(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(&byte) = bytes.get(at) {
+        at += if byte == b'\\' { 2 } else { 1 };
+        if byte == b'"' {
+            break;
+        }
+    }
+    at
 }

@@ -141,8 +141,22 @@ impl<'a> Run<'a> {
     }
 
     fn member(&mut self, schema: Id, member: &'a Value, to: &mut Verdict<'a>) -> Option<()> {
-        let verdict = self.visit(schema, member)?;
         self.mark(member, to);
+        // Most members are a string or a number that is valid, and need no verdict of their own.
+        let mut is_tag = false;
+        let is_met = |rule: &Rule| match rule {
+            Rule::Assert(assertion) => {
+                is_tag |= assertion.kind == Kind::Tag;
+                (assertion.holds)(member)
+            }
+            _ => false,
+        };
+        let rules = &self.graph.schemas[schema];
+        if !member.is_array() && !member.is_object() && rules.iter().all(is_met) {
+            to.likeness.tags = to.likeness.tags.saturating_add(is_tag.into());
+            return Some(());
+        }
+        let verdict = self.visit(schema, member)?;
         if verdict.is_valid() {
             to.likeness.tags = to.likeness.tags.saturating_add(verdict.likeness.is_tag.into());
         } else {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -11,7 +11,7 @@ use serde_json::Value;
 pub(super) struct Verdict<'a> {
     pub faults: Vec<Fault<'a>>,
     /// The members that a rule has applied to. Empty unless the schema asks for them.
-    pub evaluated: HashSet<*const Value>,
+    pub evaluated: BTreeSet<*const Value>,
     pub likeness: Likeness,
 }
 

@@ -19,7 +19,7 @@ use super::options::Options;
 use super::selection::Selection;
 use super::terminal::{self, Stop};
 use super::variables::Variables;
-use crate::call::{Config, Plan};
+use crate::call::{Config, Plan, SentSchemas};
 use crate::{Client, Error, wire};
 use job::{Batch, Job};
 use ledger::Ledger;
@@ -70,6 +70,7 @@ fn show(
     let mut target = batch.target.clone();
     target.backend.kind = BackendKind::OpenAi;
     let format = wire::format_of(&target).expect("it is no program");
+    let sent_schemas = SentSchemas::default();
     for row in rows {
         let row = row?;
         let job = match batch.prepare(&row) {
@@ -84,7 +85,7 @@ fn show(
             string if string.starts_with('"') => job.id,
             other => serde_json::Value::from(other).to_string(),
         };
-        let plan = Plan::new(&job.prompt, target.clone()).without_streaming();
+        let plan = Plan::new(&job.prompt, target.clone(), &sent_schemas).without_streaming();
         let body = format.body(&plan.request(false, None))?.to_bytes();
         let body = String::from_utf8_lossy(&body);
         ledger.write_line(&format!(

@@ -371,6 +371,16 @@ fn answers_that_all_break_the_contract_stop_early_and_are_counted() {
 }
 
 #[test]
+fn an_output_whose_lines_end_in_a_cr_alone_is_refused_and_keeps_its_answers() {
+    let (folder, server) = (with_rows(3), Server::echo());
+    batch(&folder, &server, "--output out").run().ok();
+    let saved = folder.text("out").replace('\n', "\r");
+    folder.write("out", &saved);
+    batch(&folder, &server, "--output out").run().fails(2, "line 1");
+    assert_eq!((folder.text("out"), server.requests()), (saved, 3));
+}
+
+#[test]
 fn a_commands_own_batch_argument_makes_nothing_optional() {
     let folder = Folder::new(
         "== commands/x.md\n---\ninput.mode = 'file'\nargs.batch.required = true\n---\n{{ args.batch }} {{ input }}\n\

@@ -138,6 +138,7 @@ fn a_file_that_is_no_session_is_refused_and_left_as_it_is() {
         (r#"{"row":1,"digest":"#.to_owned(), "line 1 is not"),
         (format!("{LINE}\n{}\n{LINE}\n", &LINE[..40]), "line 2 is not"),
         (LINE.replace("\"user\"", "\"system\""), "`user` or `assistant`"),
+        (format!("{LINE}\r{LINE}\r"), "line 1 is not"),
         (LINE.replace(":1,", ":2,"), "needs a newer release"),
     ];
     for (file, words) in files {

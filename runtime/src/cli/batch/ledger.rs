@@ -13,7 +13,7 @@ use super::job::Job;
 use crate::Error;
 use crate::call::Outcome;
 use crate::cli::json_result;
-use crate::cli::lines::{Repair, Sink, is_unfinished};
+use crate::cli::lines::{Repair, Sink, is_several_lines, is_unfinished};
 use crate::cli::terminal::{self, Stop};
 
 #[derive(Default)]
@@ -193,7 +193,7 @@ fn parse(line: &[u8]) -> Option<(u64, Digest)> {
 
 /// The whole line that follows the start of another, and the length of that start.
 fn unglue(line: &[u8]) -> Option<(usize, (u64, Digest))> {
-    if !starts_like_ours(line, true) {
+    if !starts_like_ours(line, true) || is_several_lines(line) {
         return None;
     }
     let mut starts = (1..line.len()).filter(|&at| line[at..].starts_with(ROW.as_bytes()));

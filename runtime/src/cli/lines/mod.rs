@@ -3,5 +3,5 @@
 mod repair;
 mod sink;
 
-pub(super) use repair::{Repair, is_unfinished};
+pub(super) use repair::{Repair, is_several_lines, is_unfinished};
 pub(super) use sink::Sink;

@@ -32,5 +32,12 @@ impl Repair {
 
 /// Whether `line` has no line end, and is not whole JSON.
 pub(in crate::cli) fn is_unfinished(line: &[u8]) -> bool {
-    !line.ends_with(b"\n") && serde_json::from_slice::<IgnoredAny>(line).is_err()
+    !line.ends_with(b"\n")
+        && !is_several_lines(line)
+        && serde_json::from_slice::<IgnoredAny>(line).is_err()
+}
+
+/// Whether an editor has ended lines within `line` by a CR alone. They are whole, and no torn write.
+pub(in crate::cli) fn is_several_lines(line: &[u8]) -> bool {
+    line.trim_ascii().contains(&b'\r')
 }

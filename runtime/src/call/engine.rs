@@ -6,7 +6,6 @@ use include_commands_core::Rendered;
 use include_commands_core::contract::{Checked, ContractErrorKind};
 use include_commands_core::reasoning;
 use include_commands_core::spec::Format;
-use serde::de::DeserializeOwned;
 
 use super::config::Config;
 use super::event::Event;
@@ -18,7 +17,6 @@ use super::quirk::Quirk;
 use super::reask::{Standing, correction, should_reask};
 use super::reply::Outcome;
 use super::stream_filter::StreamFilter;
-use super::typing;
 use crate::routing::{Route, Secrets, Target};
 use crate::usage::total;
 use crate::{Answer, BackendError, ContractError, Error, Finish, Request, Usage};
@@ -37,23 +35,16 @@ pub(crate) struct CallOptions {
     pub show: Show,
     /// How many of the first messages other calls are about to send too, if any are coming.
     pub shared_messages: Option<usize>,
-    /// Tells whether an answer fits the caller's type, while the model can still be asked again.
-    pub fits: Option<Fits>,
 }
 
-type Fits = fn(&Checked) -> Result<(), String>;
+/// Reads an answer into the caller's type, while the model can still be asked again.
+pub(crate) type ReadAs<T> = fn(&Checked) -> Result<T, String>;
+type Fits<'f> = &'f mut dyn FnMut(&Checked) -> Result<(), String>;
 
-impl CallOptions {
-    /// For an answer that is to be a `T`.
-    pub fn typed<T: DeserializeOwned>(show: Show) -> Self {
-        Self { show, fits: Some(|checked| typing::read::<T>(checked).map(drop)), ..Self::default() }
-    }
-}
-
-pub(crate) enum Step {
+pub(crate) enum Step<T> {
     /// Wait this long, and make the next request.
     Again(Duration),
-    Done(Box<Result<Outcome, Error>>),
+    Done(Box<Result<T, Error>>),
 }
 
 pub(crate) struct Call<'a, L> {
@@ -159,11 +150,26 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
     }
 
     /// Takes the result of that request.
-    pub fn take(&mut self, result: Result<Answer, Error>) -> Step {
+    pub fn take<T>(
+        &mut self,
+        result: Result<Answer, Error>,
+        read: ReadAs<T>,
+    ) -> Step<(Outcome, T)> {
+        let mut output = None;
+        match self.advance(result, &mut |checked| read(checked).map(|it| output = Some(it))) {
+            Step::Again(wait) => Step::Again(wait),
+            Step::Done(end) => {
+                let typed = |outcome| (outcome, output.expect("an accepted answer was read"));
+                Step::Done(end.map(typed).into())
+            }
+        }
+    }
+
+    fn advance(&mut self, result: Result<Answer, Error>, fits: Fits<'_>) -> Step<Outcome> {
         let spent = result.as_ref().map_or_else(Error::usage, |answer| answer.usage);
         self.usage = total(self.usage, spent);
         let mut end = match result {
-            Ok(answer) => match self.answered(answer) {
+            Ok(answer) => match self.answered(answer, fits) {
                 Some(end) => end,
                 None => return Step::Again(Duration::ZERO),
             },
@@ -267,14 +273,14 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
     }
 
     /// The end of the call, or `None` if the model is asked again.
-    fn answered(&mut self, mut answer: Answer) -> Option<Result<Outcome, Error>> {
+    fn answered(&mut self, mut answer: Answer, fits: Fits<'_>) -> Option<Result<Outcome, Error>> {
         self.outlet.tell(Event::Answer(&answer));
         for quirk in self.suspected.drain(..) {
             self.config.quirks.remember(&self.plan.target, quirk);
         }
         self.drop_unopened_reasoning(&mut answer);
         self.cut_at_own_stop(&mut answer);
-        match self.check(&answer) {
+        match self.check(&answer, fits) {
             Ok(checked) => Some(Ok(self.accept(checked, answer.model))),
             Err(fault) if should_reask(&fault, self.standing(&answer)) => {
                 self.reask(&answer.text, fault);
@@ -322,7 +328,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         }
     }
 
-    fn check(&self, answer: &Answer) -> Result<Checked, ContractErrorKind> {
+    fn check(&self, answer: &Answer, fits: Fits<'_>) -> Result<Checked, ContractErrorKind> {
         let contract = &self.prompt.spec().settings.output;
         Err(match &answer.finish {
             Finish::Truncated if !contract.allow_truncated => ContractErrorKind::Truncated,
@@ -332,9 +338,9 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
                     self.plan.wrapper(),
                     &self.config.validators,
                 )?;
-                match self.options.fits.map(|fits| fits(&checked)) {
-                    Some(Err(why)) => ContractErrorKind::Schema(vec![why]),
-                    _ => return Ok(checked),
+                match fits(&checked) {
+                    Ok(()) => return Ok(checked),
+                    Err(why) => ContractErrorKind::Schema(vec![why]),
                 }
             }
             Finish::Refused(why) => ContractErrorKind::Refused(why.clone()),

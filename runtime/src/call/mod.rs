@@ -17,11 +17,14 @@ mod sent_schemas;
 mod stream_filter;
 #[cfg(feature = "tracing")]
 mod trace;
-mod typing;
+pub(crate) mod typing;
 
 pub(crate) use config::Config;
+#[cfg(feature = "client")]
+pub(crate) use engine::ReadAs;
 pub(crate) use engine::{Call, CallOptions, Show, Step};
 pub use event::Event;
+#[cfg(feature = "client")]
 pub(crate) use reply::Outcome;
 pub use reply::Reply;
 #[cfg(feature = "cli")]

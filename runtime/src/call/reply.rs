@@ -1,10 +1,8 @@
 //! An answer that met its contract.
 
-use include_commands_core::contract::{Checked, ContractErrorKind, Mend};
-use serde::de::DeserializeOwned;
+use include_commands_core::contract::{Checked, Mend};
 
-use super::typing;
-use crate::{ContractError, Error, Usage};
+use crate::Usage;
 
 /// An answer that met its command's contract.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,18 +38,8 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    pub fn typed<T: DeserializeOwned>(self) -> Result<Reply<T>, Error> {
-        let output = typing::read(&self.checked);
-        let (text, usage) = (self.checked.text, self.usage);
-        match output {
-            Ok(output) => {
-                let (mended, warnings) = (self.checked.mended, self.warnings);
-                Ok(Reply { output, text, mended, model: self.model, usage, warnings })
-            }
-            Err(why) => {
-                let kind = ContractErrorKind::Schema(vec![why]);
-                Err(ContractError { kind, text, usage }.into())
-            }
-        }
+    pub fn into_reply<T>(self, output: T) -> Reply<T> {
+        let Self { checked: Checked { text, mended, .. }, model, usage, warnings } = self;
+        Reply { output, text, mended, model, usage, warnings }
     }
 }

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// The answer as a `T`, or why it is none. A text answer is read as a JSON string is.
-pub(super) fn read<T: DeserializeOwned>(checked: &Checked) -> Result<T, String> {
+pub(crate) fn read<T: DeserializeOwned>(checked: &Checked) -> Result<T, String> {
     let Some(value) = &checked.json else {
         return T::deserialize(Value::from(&*checked.text)).map_err(|why| why.to_string());
     };

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::settings::settings;
 use crate::backend::Passage;
-use crate::call::{Call, CallOptions, Config, Outcome, Show, Step};
+use crate::call::{Call, CallOptions, Config, Outcome, ReadAs, Show, Step, typing};
 use crate::transport::Transport;
 use crate::{Answer, Error, Event, Json, Reply, Request};
 
@@ -44,7 +44,7 @@ impl Client {
 
     /// Sends `prompt`, and checks the answer against its command's contract.
     pub fn send<T: DeserializeOwned>(&self, prompt: &Prompt<T>) -> Result<Reply<T>, Error> {
-        self.call(prompt, CallOptions::typed::<T>(Show::Nothing), &mut |_| {})?.typed()
+        self.call_typed(prompt, Show::Nothing, &mut |_| {})
     }
 
     /// As [`Self::send`], and gives `show` the text as it arrives. The parts add up to
@@ -54,9 +54,8 @@ impl Client {
         prompt: &Prompt<T>,
         mut show: impl FnMut(&str),
     ) -> Result<Reply<T>, Error> {
-        let options = CallOptions::typed::<T>(Show::Text);
-        self.call(prompt, options, &mut |event| event.text().into_iter().for_each(&mut show))?
-            .typed()
+        let listener = &mut |event: &Event<'_>| event.text().into_iter().for_each(&mut show);
+        self.call_typed(prompt, Show::Text, listener)
     }
 
     /// As [`Self::send`], and gives `show` a JSON answer each time that it grows.
@@ -69,20 +68,42 @@ impl Client {
         mut show: impl FnMut(&Json),
     ) -> Result<Reply<T>, Error> {
         let listener = &mut |event: &Event<'_>| event.partial().into_iter().for_each(&mut show);
-        self.call(prompt, CallOptions::typed::<T>(Show::Value), listener)?.typed()
+        self.call_typed(prompt, Show::Value, listener)
     }
 
+    fn call_typed<T: DeserializeOwned>(
+        &self,
+        prompt: &Rendered,
+        show: Show,
+        listener: &mut dyn FnMut(&Event<'_>),
+    ) -> Result<Reply<T>, Error> {
+        let options = CallOptions { show, ..CallOptions::default() };
+        let (outcome, output) = self.drive(prompt, options, typing::read, listener)?;
+        Ok(outcome.into_reply(output))
+    }
+
+    #[cfg(feature = "cli")]
     pub(crate) fn call(
         &self,
         prompt: &Rendered,
         options: CallOptions,
         listener: &mut dyn FnMut(&Event<'_>),
     ) -> Result<Outcome, Error> {
+        self.drive(prompt, options, |_| Ok(()), listener).map(|(outcome, ())| outcome)
+    }
+
+    fn drive<T>(
+        &self,
+        prompt: &Rendered,
+        options: CallOptions,
+        read: ReadAs<T>,
+        listener: &mut dyn FnMut(&Event<'_>),
+    ) -> Result<(Outcome, T), Error> {
         let mut call = Call::new(&self.config, prompt, options, listener)?;
         loop {
             let (request, outlet) = call.request();
             let result = self.ask(request, &mut |so_far| outlet.show(so_far));
-            match call.take(result) {
+            match call.take(result, read) {
                 Step::Again(wait) => self.transport.sleep(wait),
                 Step::Done(end) => return *end,
             }

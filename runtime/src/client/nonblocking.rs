@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::settings::settings;
 use crate::backend::Passage;
-use crate::call::{Call, CallOptions, Config, Outcome, Show, Step};
+use crate::call::{Call, CallOptions, Config, Show, Step, typing};
 use crate::transport::AsyncTransport;
 use crate::{Answer, Error, Event, Json, Reply, Request};
 
@@ -52,7 +52,7 @@ impl AsyncClient {
 
     /// Sends `prompt`, and checks the answer against its command's contract.
     pub async fn send<T: DeserializeOwned>(&self, prompt: &Prompt<T>) -> Result<Reply<T>, Error> {
-        self.call(prompt, CallOptions::typed::<T>(Show::Nothing), &mut |_| {}).await?.typed()
+        self.call(prompt, Show::Nothing, &mut |_| {}).await
     }
 
     /// As [`Self::send`], and gives `show` the text as it arrives. The parts add up to
@@ -62,9 +62,8 @@ impl AsyncClient {
         prompt: &Prompt<T>,
         mut show: impl FnMut(&str) + Send,
     ) -> Result<Reply<T>, Error> {
-        let options = CallOptions::typed::<T>(Show::Text);
         let listener = &mut |event: &Event<'_>| event.text().into_iter().for_each(&mut show);
-        self.call(prompt, options, listener).await?.typed()
+        self.call(prompt, Show::Text, listener).await
     }
 
     /// As [`Self::send`], and gives `show` a JSON answer each time that it grows.
@@ -77,23 +76,26 @@ impl AsyncClient {
         mut show: impl FnMut(&Json) + Send,
     ) -> Result<Reply<T>, Error> {
         let listener = &mut |event: &Event<'_>| event.partial().into_iter().for_each(&mut show);
-        self.call(prompt, CallOptions::typed::<T>(Show::Value), listener).await?.typed()
+        self.call(prompt, Show::Value, listener).await
     }
 
-    async fn call(
+    async fn call<T: DeserializeOwned>(
         &self,
         prompt: &Rendered,
-        options: CallOptions,
+        show: Show,
         listener: &mut (dyn FnMut(&Event<'_>) + Send),
-    ) -> Result<Outcome, Error> {
+    ) -> Result<Reply<T>, Error> {
+        let options = CallOptions { show, ..CallOptions::default() };
         let mut call = Call::new(&self.config, prompt, options, listener)?;
         loop {
             let (request, outlet) = call.request();
             let result = self.ask(request, &mut |so_far| outlet.show(so_far)).await;
-            match call.take(result) {
-                Step::Again(wait) => tokio::time::sleep(wait).await,
-                Step::Done(end) => return *end,
-            }
+            // No `T` is held across an await, so the future is `Send` whatever that is.
+            let wait = match call.take(result, typing::read) {
+                Step::Again(wait) => wait,
+                Step::Done(end) => return end.map(|(outcome, output)| outcome.into_reply(output)),
+            };
+            tokio::time::sleep(wait).await;
         }
     }
 

@@ -173,7 +173,6 @@ impl Serialize for Fields {
     }
 }
 
-/// The error for a part that a backend has no way to take.
 /// Refuses a request that has anything but text.
 pub(super) fn require_text(request: &Request<'_>) -> Result<(), Error> {
     let mut parts = request.messages.iter().flat_map(|message| &message.parts);
@@ -183,7 +182,7 @@ pub(super) fn require_text(request: &Request<'_>) -> Result<(), Error> {
     Ok(())
 }
 
-/// The fault is this one input's, so a batch goes on with its other rows.
+/// The error for a part that a backend has no way to take. The fault is this one input's, so a batch goes on with its other rows.
 pub(super) fn cannot_take(what: &str, request: &Request<'_>) -> Error {
     Error::Input(format!(
         "the backend `{}` cannot take {what}, so nothing was sent",

@@ -143,18 +143,17 @@ fn a_value_is_never_guessed() {
         (r#"{"ticket":{"kind":"bug"}}"#, "ticket"),
         (r#"[{"kind":"bug"}]"#, "schema"),
         (
-            "Like {\"kind\":\"bug\"}, so:\n{kind: ab}",
+            "Like {\"kind\":\"bug\"}. So:\n{kind: ab}",
             "two different values fit, with the second at line 2",
         ),
-        (r#"Like {"kind":"bug"}, so: {"kind":"other"}"#, "a similar one does not"),
-        (r#"Like {"kind":"bug"}, so: {"kind":"a"#, "cut off"),
-        (r#"Like {"kind":"bug"}, so: {"kind" = "ab"}"#, "expected `:`"),
-        (r#"Like {"kind":"bug"}, so: {kind = ab}"#, "expected `:`"),
+        (r#"Like {"kind":"bug"}. So: {"kind":"other"}"#, "a similar one does not"),
+        (r#"Like {"kind":"bug"}. So: {"kind":"a"#, "cut off"),
+        (r#"Like {"kind":"bug"}. So: {"kind" = "ab"}"#, "expected `:`"),
+        (r#"Like {"kind":"bug"}. So: {kind = ab}"#, "expected `:`"),
         (r#"{"a" {"kind":"bug"}}"#, "expected `:`"),
         (r#"{"a": [{"kind":"bug"}"#, "cut off"),
         (r#""a": {"kind":"bug"}"#, "a bracket is missing"),
-        (r#"{"kind":"bug"}, "cost": 1"#, "a bracket is missing"),
-        (r#"{"kind":"bug"} "cost": 1}"#, "closes nothing"),
+        (r#"{"kind":"bug"} and so on}"#, "closes nothing"),
     ];
     refuses(&ticket(), &cases);
 }
@@ -166,14 +165,68 @@ fn an_example_is_not_preferred_to_an_answer_in_another_shape() {
     let in_a_list = r#"Like {"kind": "bug"}. Mine: [{"kind": "approved"}]"#;
     refuses(&ticket(), &[(under_a_key, similar), (in_a_list, similar)]);
     let cases = [
-        (r#"[{"kind": "bug"}], {"kind": "approved"}"#, similar),
+        (r#"[{"kind": "bug"}] and {"kind": "approved"}"#, similar),
         ("None would be:\n[]\nbut I found {\"kind\": \"bug\"}", similar),
         (r#"Like [{"kind": "bug"}]. Mine: {"all": [{"kind": "approved"}]}"#, similar),
     ];
     refuses(&json!({ "type": "array", "items": ticket() }), &cases);
-    let missing = "a bracket is missing";
-    refuses(&Value::Null, &[(r#"["a"], "b""#, missing), ("[1, 2], 3", missing)]);
-    mends(&Value::Null, &[("[1, 2], 2 in all", "[1,2]", &[Mend::Prose])]);
+}
+
+#[test]
+fn a_value_that_goes_on_after_its_bracket_is_refused() {
+    let members = [
+        ", m: 2",
+        r#", "m": 2}"#,
+        r#", "m": 2"#,
+        ",\n  'm': two",
+        ", m: some words",
+        ", m: [1]",
+        r#", m: {"x": 2}"#,
+        ", first name: 'Al'",
+        " // one\n, /* two */ m: 2",
+        r#" "m": 2"#,
+        "\n\"m\": [2, 3]",
+        "\nm: true",
+        r#", "m"#,
+        r#", {"m": 2}"#,
+        ", 3",
+    ];
+    let items =
+        [", 3]", ", 3", ", -3.5.", r#", "b""#, ", 'b'", ", null", ", [3]", ", {}", " 3", ", m: 2"];
+    let why = "goes on after its closing bracket at line 1 column 7";
+    for (value, rests) in [(r#"{"n":1}"#, &members[..]), ("[10,20]", &items)] {
+        for rest in rests {
+            refuses(&Value::Null, &[(&format!("{value}{rest}"), why)]);
+            refuses(&Value::Null, &[(&format!("```json\n{value}{rest}\n```"), "goes on after")]);
+        }
+    }
+    refuses(&Value::Null, &[("[red, green], blue", "goes on after"), ("[1], 2", "goes on after")]);
+    numbers("format = 'json'", r#"{"n":1}, m: 2"#).fails(4, why);
+}
+
+#[test]
+fn prose_after_a_value_is_not_more_of_it() {
+    let rests = [
+        ",",
+        ", as you asked. Note: 2",
+        ", thanks",
+        ", 2 in all",
+        ", https://example.org has more",
+        ", `n` is the count",
+        ", [see](x)",
+        "\nNote: it is rounded",
+        "\n\"n\": the count",
+        "\n\nConfidence: 0.9",
+        "\n1. It is short",
+        "\n```\nDone: 1",
+    ];
+    for value in [r#"{"n":1}"#, "[1,2]"] {
+        for rest in rests {
+            mends(&Value::Null, &[(&format!("{value}{rest}"), value, &[Mend::Prose])]);
+        }
+    }
+    let cited = r#"From [1], [2], so: {"kind":"bug"}"#;
+    mends(&ticket(), &[(cited, r#"{"kind":"bug"}"#, &[Mend::Prose])]);
 }
 
 #[test]

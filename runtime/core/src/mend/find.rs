@@ -1,10 +1,11 @@
 //! Finds the values that stand among the prose and the fences of an answer.
 
-use super::ahead::{quotes, starts_key};
+use super::ahead::quotes;
+use super::closed_early::goes_on;
 use super::log::{Log, Mend};
 use super::parse::{Parser, Place};
 use super::refusal::{Cause, Refusal};
-use super::tree::{Kind, Node, is_number};
+use super::tree::{Kind, Node};
 
 /// Each value is validated, which a flood of `{}` should not be worth.
 const MOST_VALUES: usize = 1000;
@@ -51,7 +52,7 @@ pub(super) fn candidates(text: &str) -> Result<Vec<Candidate<'_>>, Refusal> {
         };
         at = parser.at;
         let (before, after) = (&text[..start], &text[at..]);
-        if is_member(before, after) || is_closed_early(&node, after) {
+        if follows_key(before) {
             return Err(Cause::Broken("a bracket is missing around the value").at(start));
         }
         let is_plain = is_plain_list(&node);
@@ -63,6 +64,11 @@ pub(super) fn candidates(text: &str) -> Result<Vec<Candidate<'_>>, Refusal> {
             return Err(Cause::Ambiguous("there are too many values, with one more").at(start));
         }
         let could_be_prose = is_plain && !is_set_apart(&node, before, after);
+        // What follows a citation in a sentence is the sentence.
+        let is_citation = could_be_prose && !before.trim_end().is_empty();
+        if !is_citation && goes_on(&node, after) {
+            return Err(Cause::Broken("the value goes on after its closing bracket").at(at - 1));
+        }
         found.push(candidate(node, parser, could_be_prose));
     }
     if found.is_empty() {
@@ -128,24 +134,11 @@ fn end_of_aside(text: &str, start: usize) -> Option<usize> {
 }
 
 /// Whether a value stands as a property does, in an object that has lost a brace.
-fn is_member(before: &str, after: &str) -> bool {
-    let key_before = before.trim_end().strip_suffix("\":");
-    let next = after.trim_start().strip_prefix(',').map(str::trim_start);
-    let follows_key = key_before.is_some_and(|key| {
+fn follows_key(before: &str) -> bool {
+    before.trim_end().strip_suffix("\":").is_some_and(|key| {
         let (before_key, _) = key.rsplit_once('"').unwrap_or_default();
         before_key.trim_end().chars().next_back().is_none_or(|c| c == ',')
-    });
-    follows_key || next.is_some_and(|next| quotes(next).is_some() && starts_key(next))
-}
-
-/// Whether the items of a list go on after its bracket, as in `["a"], "b"`.
-fn is_closed_early(node: &Node<'_>, after: &str) -> bool {
-    let Some(next) = after.trim_start().strip_prefix(',').map(str::trim_start) else {
-        return false;
-    };
-    let item = next.split([',', '\n', '[', '{']).next().unwrap_or_default().trim_end();
-    let is_item = next.starts_with('"') || is_number(item);
-    matches!(node.kind, Kind::Array(_)) && is_item
+    })
 }
 
 /// Whether it is a list that prose can have: `[1]`, `[ ]`, `[sic]` or `[see above, too]`.

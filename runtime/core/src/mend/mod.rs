@@ -7,6 +7,7 @@
 mod ahead;
 mod bare;
 mod change;
+mod closed_early;
 mod find;
 mod fit;
 mod inner_quote;

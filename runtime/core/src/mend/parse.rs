@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips white space and comments, and gives the byte after them.
-    fn next_token(&mut self) -> Result<u8, Refusal> {
+    pub fn next_token(&mut self) -> Result<u8, Refusal> {
         loop {
             match *self.text.as_bytes().get(self.at).ok_or(self.cut_off())? {
                 b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,

@@ -22,8 +22,8 @@ pub use include_commands_core::{
 pub use include_commands_macros::{include_commands, include_generated};
 #[cfg(feature = "schema")]
 pub use {
-    include_commands_core::json::deserialize,
-    include_commands_core::schema::{LazySchema, from_json, no_variant},
+    include_commands_core::json::{Properties, deserialize},
+    include_commands_core::union::{LazySchema, no_variant},
     serde,
 };
 

@@ -99,6 +99,60 @@ fn unions_that_overlap_hold_every_valid_value() {
 }
 
 #[test]
+fn an_integer_in_a_union_keeps_all_its_digits() {
+    use UnionsWide::{List, Signed, Small, Unsigned};
+    let (min, max, odd) = (i128::MIN, u128::MAX, (1_i128 << 64) + 1);
+    let wide = format!("[1,{},{min},{max},[{odd}]]", u64::MAX);
+    let answer = format!(r#"{{"wide":{wide},"open":{{"id":{odd},"a":{max},"b":[{min}]}}}}"#);
+    let output = read(&Unions.render(), &answer).unwrap();
+    assert_eq!(serde_json::to_string(&output).unwrap(), answer);
+    assert_eq!(serde_json::from_str::<UnionsOutput>(&answer).unwrap(), output);
+    let expected =
+        [Small(1), Signed(u64::MAX.into()), Signed(min), Unsigned(max), List(vec![Signed(odd)])];
+    assert_eq!(output.wide.unwrap(), expected);
+    let output = read(&Unions.render(), &format!(r#"{{"wide": [{odd}.0, 3.0]}}"#)).unwrap();
+    assert_eq!(output.wide.unwrap(), [Signed(odd), Small(3)]);
+}
+
+#[test]
+fn an_integer_that_its_variant_cannot_hold_is_an_error() {
+    for (answer, cause) in [
+        (r#"{"amounts": [18446744073709551617]}"#, "too large to be read exactly"),
+        (r#"{"amounts": [-9223372036854775809]}"#, "too large to be read exactly"),
+        (r#"{"wide": [{"any": {"a": [18446744073709551617]}}]}"#, "too large to be read exactly"),
+        (r#"{"wide": [{"size": 9007199254740993}]}"#, "too large to be read exactly"),
+        (r#"{"wide": [340282366920938463463374607431768211456]}"#, "out of range"),
+        (r#"{"whole": 18446744073709551617}"#, "expected i64"),
+    ] {
+        let error = read(&Unions.render(), answer).unwrap_err().to_string();
+        assert!(error.contains(cause), "{answer}: {error}");
+    }
+    let round = read(&Unions.render(), r#"{"amounts": [100000000000000000000]}"#).unwrap();
+    assert_eq!(round.amounts.unwrap(), [UnionsAmountsItem::Number(1e20)]);
+}
+
+#[test]
+fn generated_types_can_be_flattened_into_your_own() {
+    #[derive(serde::Deserialize)]
+    struct Mine {
+        #[serde(flatten)]
+        all: UnionsOutput,
+    }
+    let answer = r#"{"whole": "a", "wide": [[1], {"size": 0.5}], "open": {"id": 1, "a": 2}}"#;
+    let mine = read(&Unions.render().answer_as::<Mine>(), answer).unwrap();
+    assert_eq!(mine.all, read(&Unions.render(), answer).unwrap());
+    let wide = r#"{"wide": [18446744073709551617]}"#;
+    assert!(read(&Unions.render().answer_as::<Mine>(), wide).is_err());
+}
+
+#[test]
+fn a_key_that_only_a_branch_requires_has_a_field() {
+    let output = read(&Unions.render(), r#"{"contact": {"name": "a", "phone": 1}}"#).unwrap();
+    let Some(UnionsContact::Phone(contact)) = output.contact else { panic!() };
+    assert_eq!((contact.name, contact.phone), (Some("a".into()), json!(1)));
+}
+
+#[test]
 fn fields_give_a_struct_and_a_schema_for_strict_mode() {
     let answer = r#"{"category": "billing", "paid": true, "total": 2, "due": null, "lines": [{"name": "a"}]}"#;
     let expected = InvoiceOutput {

@@ -225,6 +225,7 @@ fn prose_after_a_value_is_not_more_of_it() {
             mends(&Value::Null, &[(&format!("{value}{rest}"), value, &[Mend::Prose])]);
         }
     }
+    mends(&Value::Null, &[(r#"It is "[1,2]" here"#, "[1,2]", &[Mend::Prose])]);
     let cited = r#"From [1], [2], so: {"kind":"bug"}"#;
     mends(&ticket(), &[(cited, r#"{"kind":"bug"}"#, &[Mend::Prose])]);
 }

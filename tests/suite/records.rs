@@ -66,6 +66,8 @@ fn the_command_line_takes_json_a_file_or_a_repeated_flag() {
     ask(&["--docs", "@none.json"]).fails(1, "cannot read `none.json`");
     let huge = r#"{"category": "bug", "note": "", "id": 123456789012345678901234}"#;
     Program::of(&folder, "mixed --print --ticket").arg(huge).run().fails(2, "too large");
+    let free = r#"{"category": "bug", "note": "", "extra": {"a": [18446744073709551617]}}"#;
+    Program::of(&folder, "mixed --print --ticket").arg(free).run().fails(2, "too large");
 }
 
 #[test]

@@ -16,6 +16,8 @@ mod prompt;
 #[cfg(feature = "schema")]
 mod record;
 mod render;
+#[cfg(feature = "schema")]
+mod rounding;
 mod seal;
 mod shared;
 mod turn;
@@ -38,6 +40,8 @@ pub mod spec;
 pub mod typed;
 #[cfg(feature = "json")]
 pub mod types;
+#[cfg(feature = "schema")]
+pub mod union;
 
 pub use bind::{ArgError, Call};
 pub use bounded::{Bounded, InvalidValue};

@@ -3,12 +3,13 @@
 use std::sync::LazyLock;
 
 use serde_json::Value as Given;
+use serde_json::value::RawValue;
 
 use crate::contract::Validators;
 use crate::json::read_strictly;
 use crate::schema::Schema;
 use crate::types::{Id, Others, Record, Type};
-use crate::{InvalidValue, List, Value};
+use crate::{InvalidValue, List, Value, rounding};
 
 /// A batch binds one schema for each of its rows.
 static SCHEMAS: LazyLock<Validators> = LazyLock::new(Validators::default);
@@ -25,27 +26,35 @@ pub(crate) fn parse(
     if repeats_a_key {
         return Err(InvalidValue::because("an object in it has the same key twice".to_owned()));
     }
-    let is_one = || schema.violations(&given).is_empty();
-    match given.as_array().filter(|items| may_be_many && (items.is_empty() || !is_one())) {
-        Some(items) => {
-            let item = |(index, item)| bind(&schema, item, &format!("/{index}"));
-            items.iter().enumerate().map(item).collect()
-        }
-        None => Ok(vec![bind(&schema, &given, "")?]),
-    }
+    let violations = schema.violations(&given);
+    let is_many = |items: &&Vec<_>| may_be_many && (items.is_empty() || !violations.is_empty());
+    let Some(items) = given.as_array().filter(is_many) else {
+        return Ok(vec![bind(&schema, &given, text, &violations)?]);
+    };
+    let texts: Vec<&RawValue> =
+        serde_json::from_str(text).map_err(|why| InvalidValue::because(why.to_string()))?;
+    let item = |(index, (item, text)): (usize, (&Given, &RawValue))| {
+        let locate = |violation: String| match violation.strip_prefix("at /") {
+            Some(rest) => format!("at /{index}/{rest}"),
+            None => format!("at /{index}: {violation}"),
+        };
+        let violations: Vec<_> = schema.violations(item).into_iter().map(locate).collect();
+        bind(&schema, item, text.get(), &violations)
+    };
+    items.iter().zip(texts).enumerate().map(item).collect()
 }
 
-/// `pointer` is where `given` stands in the text that it came from.
-fn bind(schema: &Schema, given: &Given, pointer: &str) -> Result<Value, InvalidValue> {
-    let locate = |violation: String| match violation.strip_prefix("at /") {
-        _ if pointer.is_empty() => violation,
-        Some(rest) => format!("at {pointer}/{rest}"),
-        None => format!("at {pointer}: {violation}"),
-    };
-    let violations: Vec<_> = schema.violations(given).into_iter().map(locate).collect();
+/// The value of `given`, which was read from `text`, unless it has `violations`.
+fn bind(
+    schema: &Schema,
+    given: &Given,
+    text: &str,
+    violations: &[String],
+) -> Result<Value, InvalidValue> {
     if !violations.is_empty() {
         return Err(InvalidValue::because(violations.join("; ")));
     }
+    rounding::check(schema, schema.model.root, given, text).map_err(InvalidValue::because)?;
     convert(schema, Some(schema.model.root), given)
 }
 
@@ -64,12 +73,7 @@ fn convert(schema: &Schema, id: Option<Id>, given: &Given) -> Result<Value, Inva
         (Given::String(text), _) => Value::Text(text.as_str().into()),
         (Given::Number(number), _) => convert_number(number, r#type)?,
         (Given::Array(items), _) => {
-            let type_at = |index: usize| match r#type {
-                Type::List(item) => Some(*item),
-                Type::Tuple(types) => types.get(index).copied(),
-                _ => None,
-            };
-            let item = |(index, item)| convert(schema, type_at(index), item);
+            let item = |(index, item)| convert(schema, r#type.item(index), item);
             Value::List(items.iter().enumerate().map(item).collect::<Result<_, _>>()?)
         }
         (Given::Object(object), Type::Record(record)) => convert_record(schema, record, object)?,

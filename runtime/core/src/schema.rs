@@ -1,8 +1,5 @@
 //! A JSON Schema that is ready for use: its types, and its validator.
 
-use std::sync::OnceLock;
-
-use serde_core::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use serde_json::Value;
 
 use crate::json::Json;
@@ -70,9 +67,11 @@ impl Schema {
         met.into_iter().min_by_key(|&at| {
             let id = variants[at].r#type;
             let breadth = match self.model[id] {
-                Type::Integer(width) if overflows(value, width) => 3,
-                Type::Any => 2,
-                Type::Number | Type::Text | Type::FreeForm | Type::Map(_) => 1,
+                // A whole float, such as `6.02e23`, is a number. An exact integer stays one.
+                Type::Integer(width) if overflows(value, width) && value.is_f64() => 4,
+                Type::Any => 3,
+                Type::Number | Type::Text | Type::FreeForm | Type::Map(_) => 2,
+                Type::Integer(width) if overflows(value, width) => 1,
                 _ => 0,
             };
             (self.model.lost_properties(id, value), breadth)
@@ -80,49 +79,13 @@ impl Schema {
     }
 }
 
-/// Whether a whole float, such as `6.02e23`, is beyond a 64-bit type. An integer that was read
-/// exactly, or whose variant has 128 bits, is never rounded to make it fit another variant.
+/// Whether a whole number is beyond a type. The largest of 128 bits are read as the float above them.
 fn overflows(number: &Value, width: Width) -> bool {
-    let limit = match width {
-        Width::I64 => i64::MAX as f64,
-        Width::U64 => u64::MAX as f64,
-        Width::I128 | Width::U128 => return false,
-    };
-    number.is_f64() && number.as_f64().is_some_and(|it| it.abs() >= limit)
-}
-
-/// The schema that a generated union chooses its variant by.
-#[derive(Debug)]
-pub struct LazySchema {
-    text: &'static str,
-    compiled: OnceLock<Result<Schema, String>>,
-}
-
-impl LazySchema {
-    /// A schema that is compiled when it is first used.
-    pub const fn new(text: &'static str) -> Self {
-        Self { text, compiled: OnceLock::new() }
+    let float = number.as_f64().unwrap_or_default();
+    match width {
+        Width::I64 => !number.is_i64() && float.abs() >= i64::MAX as f64,
+        Width::U64 => !number.is_u64() && !(0.0..u64::MAX as f64).contains(&float),
+        Width::I128 => float.abs() > i128::MAX as f64,
+        Width::U128 => !(0.0..=u128::MAX as f64).contains(&float),
     }
-
-    /// Reads a value of the union at `id`, and tells its variant.
-    pub fn variant<'de, D: Deserializer<'de>>(
-        &self,
-        id: Id,
-        from: D,
-    ) -> Result<(usize, Value), D::Error> {
-        let schema = self.compiled.get_or_init(|| Schema::new(self.text));
-        let value = Value::deserialize(from)?;
-        let variant = schema.as_ref().map_err(D::Error::custom)?.variant_of(id, &value);
-        Ok((variant.ok_or_else(no_variant)?, value))
-    }
-}
-
-/// The content of a variant.
-pub fn from_json<T: DeserializeOwned, E: Error>(value: Value) -> Result<T, E> {
-    T::deserialize(value).map_err(E::custom)
-}
-
-/// The error for a value that is none of a union's variants.
-pub fn no_variant<E: Error>() -> E {
-    E::custom("the value meets no variant of the union")
 }

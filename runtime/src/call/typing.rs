@@ -1,6 +1,7 @@
 //! Reads a checked answer into a Rust type.
 
 use include_commands_core::contract::Checked;
+use include_commands_core::json::has_wide_number;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -10,8 +11,12 @@ pub(crate) fn read<T: DeserializeOwned>(checked: &Checked) -> Result<T, String> 
         return T::deserialize(Value::from(&*checked.text)).map_err(|why| why.to_string());
     };
     // A `Value` holds an integer beyond 64 bits as a float, and only the text has all its digits.
-    let from_text = |_| serde_json::from_str(&with_plain_integers(&checked.text));
-    T::deserialize(value).or_else(from_text).map_err(|why| {
+    let as_written = match has_wide_number(value) {
+        true => serde_json::from_str(&checked.text),
+        false => T::deserialize(value),
+    };
+    let as_plain = |_| serde_json::from_str(&with_plain_integers(&checked.text));
+    as_written.or_else(as_plain).map_err(|why| {
         // The place is in a text that nobody has seen.
         let place = format!(" at line {} column {}", why.line(), why.column());
         why.to_string().trim_end_matches(&place).to_owned()

@@ -251,10 +251,12 @@ impl<'s, 'a, 'f> Types<'s, 'a, 'f> {
     }
 
     fn derives(&self, id: Id) -> TokenStream {
+        self.deriving(id, &quote!(__ic::serde::Deserialize, __ic::serde::Serialize))
+    }
+
+    fn deriving(&self, id: Id, traits: &TokenStream) -> TokenStream {
         let (doc, path) = (self.doc(id), self.serde(quote!(crate = "__ic::serde")));
-        let derive = self
-            .has_serde
-            .then(|| quote!(#[derive(__ic::serde::Deserialize, __ic::serde::Serialize)]));
+        let derive = self.has_serde.then(|| quote!(#[derive(#traits)]));
         quote!(#doc #derive #path)
     }
 

@@ -19,6 +19,7 @@ impl<'s> Types<'s, '_, '_> {
     ) -> TokenStream {
         let tag = self.tag(id, record);
         let (mut names, mut fields, mut view) = (Namespace::default(), Vec::new(), View::default());
+        let mut readers = Vec::new();
         for property in &record.properties {
             match tag.filter(|(key, _)| *key == property.key) {
                 Some((key, value)) => view.add_tag(key, value),
@@ -26,9 +27,13 @@ impl<'s> Types<'s, '_, '_> {
                     let field = ident(&names.claim(field_name(&property.key)));
                     fields.push(self.field(&field, property));
                     view.add(&field, property);
+                    let key = &property.key;
+                    let take = if property.required { quote!(required) } else { quote!(optional) };
+                    readers.push(quote!(#field: __all.#take::<_, __D::Error>(#key)?));
                 }
             }
         }
+        let mut reader = None;
         if let Others::Kept(values) = record.others {
             let (field, map) = (ident(&names.claim("other".to_owned())), self.map(values, hint));
             fields.push(quote! {
@@ -37,8 +42,13 @@ impl<'s> Types<'s, '_, '_> {
                 pub #field: #map
             });
             view.add_others(&field);
+            readers.push(quote!(#field: __all.others::<_, __D::Error>()?));
+            reader = self.has_serde.then(|| deserialize_impl(name, &readers));
         }
-        let derives = self.derives(id);
+        let derives = match reader {
+            Some(_) => self.deriving(id, &quote!(__ic::serde::Serialize)),
+            None => self.derives(id),
+        };
         let tag = tag.map(|(key, value)| quote!(#[serde(tag = #key, rename = #value)]));
         let view = self.are_fields().then(|| view.items(name, self.has_serde));
         quote! {
@@ -46,6 +56,7 @@ impl<'s> Types<'s, '_, '_> {
             #tag
             #[derive(Debug, Clone, PartialEq)]
             pub struct #name { #(#fields,)* }
+            #reader
             #view
         }
     }
@@ -74,5 +85,17 @@ impl<'s> Types<'s, '_, '_> {
         let (doc, tokens) = (doc(&property.doc, || key.clone()), found.tokens);
         let serde = self.serde(quote!(rename = #key #optional));
         quote!(#doc #serde pub #name: #tokens)
+    }
+}
+
+/// Under `#[serde(flatten)]`, a derived one would round the integers beyond 64 bits.
+fn deserialize_impl(name: &Ident, readers: &[TokenStream]) -> TokenStream {
+    quote! {
+        impl<'de> __ic::serde::Deserialize<'de> for #name {
+            fn deserialize<__D: __ic::serde::Deserializer<'de>>(__from: __D) -> __ic::Result<Self, __D::Error> {
+                let mut __all = __ic::Properties::read(__from)?;
+                __ic::Ok(Self { #(#readers,)* })
+            }
+        }
     }
 }

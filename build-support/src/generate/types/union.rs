@@ -35,7 +35,7 @@ impl Arms {
         self.writers
             .push(quote!(Self::#name(__value) => __ic::serde::Serialize::serialize(__value, __to)));
         self.views.push(quote!(Self::#name(__value) => __ic::Field::value(__value)));
-        self.readers.push(quote!((#at, _) => __ic::from_json(__value).map(Self::#name)));
+        self.readers.push(quote!((#at, _) => __exact.read().map(Self::#name)));
     }
 }
 
@@ -92,7 +92,7 @@ impl Types<'_, '_, '_> {
 
             impl<'de> __ic::serde::Deserialize<'de> for #name {
                 fn deserialize<__D: __ic::serde::Deserializer<'de>>(__from: __D) -> __ic::Result<Self, __D::Error> {
-                    let (__variant, __value) = #schema.variant(#id, __from)?;
+                    let (__variant, __value, __exact) = #schema.variant(#id, __from)?;
                     match (__variant, __value.as_str()) {
                         #(#readers,)*
                         _ => __ic::Err(__ic::no_variant()),

@@ -5,6 +5,7 @@
 
 mod argument;
 mod convert;
+mod exact;
 mod field;
 mod parse;
 mod pointer;
@@ -14,12 +15,13 @@ mod strict;
 
 use serde_json::Number;
 
+pub use exact::{Exact, Properties, has_wide_number};
 pub use field::deserialize;
 #[cfg(feature = "parse")]
 pub(crate) use parse::OVER_BUDGET;
 pub use pointer::{array_index, escape_token, pointer_tokens, unescape_reference};
 pub use print::minify;
-pub use schema::FORMATS;
+pub use schema::{FORMATS, NAMERS};
 pub(crate) use strict::read_strictly;
 
 /// A JSON value. It displays as compact JSON.

@@ -24,6 +24,10 @@ pub const FORMATS: [&str; 18] = [
     "uuid",
 ];
 
+/// The keywords whose value gives schemas names.
+pub const NAMERS: [&str; 6] =
+    ["$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties", "properties"];
+
 impl Json {
     /// The names under a schema's `type`.
     pub fn schema_types(&self) -> Vec<&str> {
@@ -37,18 +41,10 @@ impl Json {
     /// The schemas that stand directly within this one.
     pub fn subschemas_mut(&mut self) -> Vec<&mut Self> {
         const DATA: [&str; 4] = ["const", "default", "enum", "examples"];
-        const NAMED: [&str; 6] = [
-            "$defs",
-            "definitions",
-            "dependencies",
-            "dependentSchemas",
-            "patternProperties",
-            "properties",
-        ];
         let mut found = Vec::new();
         let Self::Object(entries) = self else { return found };
         for (key, value) in entries.iter_mut().filter(|(key, _)| !DATA.contains(&key.as_str())) {
-            match (NAMED.contains(&key.as_str()), value) {
+            match (NAMERS.contains(&key.as_str()), value) {
                 (true, Self::Object(named)) => found.extend(named.iter_mut().map(|(_, it)| it)),
                 (false, Self::Array(items)) => found.extend(items),
                 (_, value) => found.push(value),

@@ -9,7 +9,8 @@ use std::fmt;
 use serde_core::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-const PRIVATE_KEYS: [&str; 2] = ["$serde_json::private::RawValue", "$serde_json::private::Number"];
+pub(super) const RAW_VALUE: &str = "$serde_json::private::RawValue";
+const PRIVATE_KEYS: [&str; 2] = [RAW_VALUE, "$serde_json::private::Number"];
 
 /// The value of `text`, and whether an object in it repeats a key.
 pub(crate) fn read_strictly(text: &str) -> serde_json::Result<(Value, bool)> {

@@ -18,7 +18,9 @@ pub(super) fn goes_on(node: &Node<'_>, after: &str) -> bool {
     // With no comma it takes more to tell, as `Note: …` is prose. So is a new paragraph.
     let is_apart = after[..after.len() - after.trim_start().len()].matches('\n').count() > 1;
     let next = near(next);
-    let is_item = matches!(node.kind, Kind::Array(_)) && is_whole_scalar(next);
+    // A quote right after the bracket closes one around the value.
+    let is_spaced = after.starts_with(char::is_whitespace);
+    let is_item = matches!(node.kind, Kind::Array(_)) && is_spaced && is_whole_scalar(next);
     !is_apart && !next.starts_with('`') && (is_item || is_whole_member(next))
 }
 

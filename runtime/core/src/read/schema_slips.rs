@@ -2,7 +2,7 @@
 
 use super::Lint;
 use super::report::{MOST_ERRORS, Report, Span, brief, is_typo, nearest};
-use crate::json::{FORMATS, Json, escape_token};
+use crate::json::{FORMATS, Json, NAMERS, escape_token};
 
 /// The keywords whose value is a schema or a list of them.
 const APPLICATORS: [&str; 17] = [
@@ -24,9 +24,6 @@ const APPLICATORS: [&str; 17] = [
     "unevaluatedProperties",
     "$ref",
 ];
-/// The keywords whose value gives schemas names.
-const NAMERS: [&str; 6] =
-    ["$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties", "properties"];
 const ASSERTIONS: [&str; 23] = [
     "$dynamicRef",
     "$recursiveRef",

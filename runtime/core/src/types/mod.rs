@@ -185,6 +185,17 @@ impl Index<Id> for Model {
     }
 }
 
+impl Type {
+    /// The type of the item at `index`, if this is a list or a tuple.
+    pub fn item(&self, index: usize) -> Option<Id> {
+        match self {
+            Self::List(item) => Some(*item),
+            Self::Tuple(types) => types.get(index).copied(),
+            _ => None,
+        }
+    }
+}
+
 impl Record {
     /// The property with this key.
     pub fn property(&self, key: &str) -> Option<&Property> {

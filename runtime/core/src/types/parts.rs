@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::json::{Json, unescape_reference};
+use crate::json::{Json, pointer_tokens, unescape_reference};
 
 /// A subschema, with its JSON pointer.
 #[derive(Clone)]
@@ -52,7 +52,7 @@ impl<'a> Part<'a> {
             ["/$defs", "/definitions", "/schemas"].iter().any(|it| above.ends_with(it));
         // zod numbers the definitions that it makes up.
         let is_named = is_definition && !name.starts_with("__schema");
-        is_named.then(|| name.replace("~1", "/").replace("~0", "~"))
+        is_named.then(|| pointer_tokens(&self.pointer).last())?
     }
 }
 

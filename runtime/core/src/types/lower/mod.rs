@@ -14,15 +14,20 @@ const MOST_LEVELS: usize = 128;
 const MOST_TYPES: usize = 100_000;
 
 /// The keywords that give a type its shape. Parts that differ only in others share their type.
-const STRUCTURAL: [&str; 9] = [
+const STRUCTURAL: [&str; 14] = [
     "additionalProperties",
     "const",
+    "dependencies",
+    "dependentRequired",
+    "dependentSchemas",
+    "else",
     "enum",
     "items",
     "patternProperties",
     "prefixItems",
     "properties",
     "required",
+    "then",
     "unevaluatedProperties",
 ];
 

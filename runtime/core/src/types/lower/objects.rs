@@ -9,12 +9,13 @@ use crate::types::{Id, Others, Property, Record, Type};
 
 impl<'a> Lowering<'a> {
     pub(super) fn object(&mut self, parts: &[Part<'a>]) -> Type {
-        let required =
-            parts.iter().filter_map(|part| part.json.get("required")).flat_map(Json::items);
-        let required: HashSet<_> = required.filter_map(Json::as_str).collect();
+        let in_order = required_keys(parts);
+        let required: HashSet<_> = in_order.iter().copied().collect();
         let declared = merged_properties(parts);
-        let has_unlisted =
-            declared.iter().filter(|(key, _)| required.contains(key)).count() < required.len();
+        let mut listed: HashSet<_> = declared.iter().map(|(key, _)| *key).collect();
+        let unlisted: Vec<_> = in_order.into_iter().filter(|key| listed.insert(key)).collect();
+        let has_unlisted = !unlisted.is_empty()
+            || self.required_in_some_cases(parts).iter().any(|key| !listed.contains(key));
         let others = self.others(parts, has_unlisted);
         match others {
             _ if !declared.is_empty() => {}
@@ -37,7 +38,34 @@ impl<'a> Lowering<'a> {
                 doc: description(&schemas),
             });
         }
+        // Where there are patterns, the map may be all that knows the type.
+        let has_patterns = parts.iter().any(|part| part.has("patternProperties"));
+        if let (Others::Kept(r#type), false) = (others, has_patterns) {
+            let property = |key: &str| Property {
+                key: key.to_owned(),
+                r#type,
+                required: true,
+                doc: String::new(),
+            };
+            properties.extend(unlisted.into_iter().map(property));
+        }
         Type::Record(Record { properties, others })
+    }
+
+    /// The keys that are required only under a condition, or beside another key.
+    pub(super) fn required_in_some_cases(&self, parts: &[Part<'a>]) -> Vec<&'a str> {
+        let (mut keys, mut schemas) = (Vec::new(), Vec::new());
+        for part in parts {
+            schemas.extend(["then", "else"].into_iter().filter_map(|keyword| part.get(keyword)));
+            for keyword in ["dependencies", "dependentRequired", "dependentSchemas"] {
+                for (_, needed) in part.entries(keyword) {
+                    keys.extend(needed.json.items().iter().filter_map(Json::as_str));
+                    schemas.push(needed);
+                }
+            }
+        }
+        keys.extend(required_keys(&self.document.expand(&schemas)));
+        keys
     }
 
     /// Whether the type at `id` is still being made, and so only looks like `Any`.
@@ -70,6 +98,12 @@ impl<'a> Lowering<'a> {
             rest => Others::Kept(self.lower(rest)),
         }
     }
+}
+
+/// The keys under `required`, in their order.
+pub(super) fn required_keys<'a>(parts: &[Part<'a>]) -> Vec<&'a str> {
+    let lists = parts.iter().filter_map(|part| part.json.get("required"));
+    lists.flat_map(Json::items).filter_map(Json::as_str).collect()
 }
 
 /// Each key in the order in which it is first declared, with all that is declared for it.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::objects::merged_properties;
+use super::objects::{merged_properties, required_keys};
 use super::{Lowering, is_structural};
 use crate::types::parts::{Part, description};
 use crate::types::{Choice, Id, Node, Record, Type, Variant};
@@ -30,10 +30,12 @@ impl<'a> Lowering<'a> {
         let listed: HashSet<_> = merged_properties(parts).into_iter().map(|(key, _)| key).collect();
         let adds_a_property = |branch: &Part<'a>| {
             let parts = self.document.expand(std::slice::from_ref(branch));
+            let required = [required_keys(&parts), self.required_in_some_cases(&parts)].concat();
             parts.iter().any(|part| {
                 unions(part).next().is_some()
                     || part.json.schema_types().iter().any(|it| *it != "object")
             }) || merged_properties(&parts).iter().any(|(key, _)| !listed.contains(key))
+                || required.iter().any(|key| !listed.contains(key))
         };
         open.find(|union| listed.is_empty() || union.branches.iter().any(adds_a_property))
     }

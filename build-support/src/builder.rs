@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use include_commands_core::read::{Options, read_folder};
 
 use crate::watch::{rerun_if_changed, watch};
-use crate::{crate_root, folder_key, generate};
+use crate::{crate_root, generate, generated_file};
 
 /// Does in `build.rs` what `include_commands!` does, and writes the code to a readable file in
 /// `OUT_DIR`, which `include_generated!` includes.
@@ -63,14 +63,9 @@ impl Builder {
         }
         let file = syn::parse2(generate::items(&folder)).expect("the generator writes valid Rust");
         let out_dir = std::env::var_os("OUT_DIR").expect("`Builder` runs in a build script");
-        let path = Path::new(&out_dir).join(file_name(&self.folder));
+        let path = Path::new(&out_dir).join(generated_file(&self.folder));
         if let Err(error) = std::fs::write(&path, prettyplease::unparse(&file)) {
             println!("cargo::error=cannot write {}: {error}", path.display());
         }
     }
-}
-
-/// The name of the file in `OUT_DIR`.
-pub(crate) fn file_name(folder: &Path) -> String {
-    format!("{}.commands.rs", folder_key(folder))
 }

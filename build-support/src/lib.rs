@@ -7,20 +7,28 @@
 //! include_commands_build::watch("commands");
 //! ```
 //!
-//! In its place, [`Builder`] writes the same code to a file that you can read.
+//! In its place, `Builder` writes the same code to a file that you can read. It needs the default
+//! feature `builder`.
 
+#[cfg(feature = "builder")]
 mod builder;
 mod generate;
 #[doc(hidden)]
 pub mod macros;
 mod watch;
 
+#[cfg(feature = "builder")]
 pub use builder::Builder;
 pub use watch::watch;
 
 /// The folder of the `Cargo.toml` of the crate that is being built.
 fn crate_root() -> std::path::PathBuf {
     std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into()
+}
+
+/// The file in `OUT_DIR` that `Builder` writes for `folder`.
+fn generated_file(folder: &std::path::Path) -> String {
+    format!("{}.commands.rs", folder_key(folder))
 }
 
 /// A name for `folder` that fits a file or a variable, the same however the path is spelled.

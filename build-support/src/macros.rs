@@ -10,7 +10,7 @@ use syn::punctuated::Punctuated;
 use syn::{Ident, LitStr, Token, bracketed};
 
 use crate::watch::marker;
-use crate::{builder, crate_root, generate};
+use crate::{crate_root, generate, generated_file};
 
 struct Input {
     runtime: TokenTree,
@@ -117,7 +117,7 @@ pub fn include_generated(input: TokenStream) -> TokenStream {
         Ok(input) => input,
         Err(error) => return error.into_compile_error(),
     };
-    let name = builder::file_name(Path::new(&folder.value()));
+    let name = generated_file(Path::new(&folder.value()));
     if !std::env::var_os("OUT_DIR").is_some_and(|out_dir| Path::new(&out_dir).join(&name).is_file())
     {
         let message = format!(

@@ -26,6 +26,8 @@ mod validator;
 mod value;
 mod words;
 
+#[cfg(feature = "parse")]
+pub mod case;
 #[cfg(feature = "json")]
 pub mod contract;
 #[cfg(feature = "json")]

@@ -8,7 +8,7 @@ use std::{fmt, fs};
 
 use crate::{Field, InvalidValue, Value, ValueRef};
 
-const MOST_BYTES: usize = 64 << 20;
+pub(crate) const MOST_BYTES: usize = 64 << 20;
 const PDF: &str = "application/pdf";
 
 /// A PNG, JPEG, GIF or WebP picture of at most 64 MiB. Clones share its bytes.
@@ -186,7 +186,11 @@ fn within_limit(bytes: Vec<u8>) -> Result<Vec<u8>, InvalidValue> {
     if bytes.len() > MOST_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
-fn read<T>(path: &Path, make: fn(Vec<u8>) -> Result<T, InvalidValue>) -> io::Result<T> {
+/// What `make` gives for the bytes of a file. The error names the file.
+pub(crate) fn read<T>(
+    path: &Path,
+    make: impl FnOnce(Vec<u8>) -> Result<T, InvalidValue>,
+) -> io::Result<T> {
     let invalid = |why| io::Error::new(io::ErrorKind::InvalidData, why);
     let made = || {
         let size = fs::metadata(path)?.len();

@@ -2,10 +2,8 @@
 //!
 //! The value of a `file`, `image` or `document` argument is the content. Nothing here opens a path.
 
-use std::borrow::Cow;
-
 use include_commands_core::read::did_you_mean;
-use include_commands_core::spec::{Arg, ArgKind, Spec};
+use include_commands_core::spec::{Arg, Spec};
 use include_commands_core::{Call, IntoInput, Media, Place, Rendered, Shared, Value, Words};
 use serde_json::Map;
 
@@ -69,7 +67,7 @@ impl Form<'_> {
             Some((key, json)) if json.get("data").is_some() => {
                 media::from_json(key, json, None)?.into_input()
             }
-            Some((key, json)) => text(key, json, &ArgKind::String)?.into_input(),
+            Some((key, json)) => text(key, json)?.into_input(),
             None => "".into_input(),
         };
         let prompt = self
@@ -135,59 +133,26 @@ fn get<'a>(object: &'a Object, key: &str) -> Option<&'a serde_json::Value> {
 }
 
 fn string<'a>(object: &'a Object, key: &str) -> Result<Option<&'a str>, Error> {
-    let Some(json) = get(object, key) else { return Ok(None) };
-    text(key, json, &ArgKind::String)?;
-    Ok(json.as_str())
+    get(object, key).map(|json| text(key, json)).transpose()
 }
 
 fn value(arg: &Arg, json: &serde_json::Value) -> Result<Value, Error> {
-    let items = match json {
-        _ if matches!(arg.kind, ArgKind::Record { .. }) => return record(arg, json),
-        serde_json::Value::Array(items) if arg.multiple && items.is_empty() => {
-            return Ok(Value::List(Shared::default()));
-        }
-        serde_json::Value::Array(items) if arg.multiple => items,
-        one => std::slice::from_ref(one),
-    };
+    let items = arg.items(json);
     if arg.kind.is_media() {
         let read = |item| media::from_json(&arg.name, item, Some(&arg.kind)).map(Value::Media);
         return Ok(arg.gather(items.iter().map(read).collect::<Result<_, _>>()?)?);
     }
-    let texts =
-        items.iter().map(|item| text(&arg.name, item, &arg.kind)).collect::<Result<Vec<_>, _>>()?;
-    Ok(arg.parse(texts.iter().map(|text| &**text))?)
-}
-
-/// A string that is no value of the type is read as JSON, as MCP prompts have nothing but strings.
-fn record(arg: &Arg, json: &serde_json::Value) -> Result<Value, Error> {
-    match (arg.parse([&*json.to_string()]), json.as_str()) {
-        (Err(_), Some(text)) => Ok(arg.parse([text])?),
-        (value, _) => Ok(value?),
+    for item in items.iter().filter(|item| item.is_string()) {
+        text(&arg.name, item)?;
     }
+    Ok(arg.parse_json(json)?)
 }
 
-/// A value as a command line would spell it. Strings do for every type, as MCP prompts have no other.
-fn text<'a>(
-    name: &str,
-    json: &'a serde_json::Value,
-    kind: &ArgKind,
-) -> Result<Cow<'a, str>, Error> {
-    let expected = match (json, kind) {
-        (serde_json::Value::String(text), _) if text.len() as u64 > MOST_BYTES => {
-            return Err(too_large(&format!("`{name}`")));
-        }
-        (serde_json::Value::String(text), _) => return Ok(text.into()),
-        (serde_json::Value::Number(number), ArgKind::Integer { .. }) => {
-            return Ok(number.to_string().trim_end_matches(".0").to_owned().into());
-        }
-        (serde_json::Value::Number(number), ArgKind::Number { .. }) => {
-            return Ok(number.to_string().into());
-        }
-        (serde_json::Value::Bool(on), ArgKind::Boolean) => return Ok(on.to_string().into()),
-        (_, ArgKind::Integer { .. }) => "a whole number",
-        (_, ArgKind::Number { .. }) => "a number",
-        (_, ArgKind::Boolean) => "`true` or `false`",
-        _ => "a string",
-    };
-    Err(Error::Config(format!("invalid value for `{name}`: expected {expected}")))
+/// A string within the size limit.
+fn text<'a>(name: &str, json: &'a serde_json::Value) -> Result<&'a str, Error> {
+    match json.as_str() {
+        Some(text) if text.len() as u64 > MOST_BYTES => Err(too_large(&format!("`{name}`"))),
+        Some(text) => Ok(text),
+        None => Err(Error::Config(format!("invalid value for `{name}`: expected a string"))),
+    }
 }

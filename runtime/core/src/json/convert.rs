@@ -36,6 +36,21 @@ impl<T: Into<Self>> FromIterator<T> for Json {
     }
 }
 
+impl From<&Json> for serde_json::Value {
+    fn from(json: &Json) -> Self {
+        match json {
+            Json::Null => Self::Null,
+            Json::Bool(on) => Self::Bool(*on),
+            Json::Number(number) => Self::Number(number.clone()),
+            Json::String(text) => Self::String(text.clone()),
+            Json::Array(items) => items.iter().map(Self::from).collect(),
+            Json::Object(entries) => {
+                entries.iter().map(|(key, value)| (key.clone(), Self::from(value))).collect()
+            }
+        }
+    }
+}
+
 impl From<&crate::Value> for Json {
     fn from(value: &crate::Value) -> Self {
         match value {

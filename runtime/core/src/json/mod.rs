@@ -4,6 +4,8 @@
 //! in the user's build.
 
 mod argument;
+#[cfg(any(feature = "parse", feature = "schema"))]
+pub(crate) mod compare;
 mod convert;
 mod exact;
 mod field;
@@ -19,7 +21,7 @@ pub use exact::{Exact, Properties, has_wide_number};
 pub use field::deserialize;
 #[cfg(feature = "parse")]
 pub(crate) use parse::OVER_BUDGET;
-pub use pointer::{array_index, escape_token, pointer_tokens, unescape_reference};
+pub use pointer::{array_index, escape_token, is_pointer, pointer_tokens, unescape_reference};
 pub use print::minify;
 pub use schema::{FORMATS, NAMERS};
 pub(crate) use strict::read_strictly;

@@ -17,6 +17,12 @@ pub fn unescape_reference(text: &str) -> String {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
+/// Whether `text` is a JSON pointer.
+pub fn is_pointer(text: &str) -> bool {
+    let escapes_are_valid = text.split('~').skip(1).all(|rest| rest.starts_with(['0', '1']));
+    (text.is_empty() || text.starts_with('/')) && escapes_are_valid
+}
+
 /// The unescaped steps of a JSON pointer.
 pub fn pointer_tokens(pointer: &str) -> impl Iterator<Item = String> {
     pointer.split('/').skip(1).map(|token| token.replace("~1", "/").replace("~0", "~"))

@@ -3,6 +3,7 @@
 
 mod bundle;
 mod cache;
+mod case;
 mod claude;
 mod claude_key;
 mod code;
@@ -31,6 +32,7 @@ pub mod text;
 mod toml_command;
 mod walk;
 
+pub use case::{BrokenCase, Cases, read_cases};
 pub use config::{read_config, read_setting};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use folder::{Folder, SCOPE_FOLDERS, read_folder};
@@ -55,6 +57,8 @@ crate::spec::keywords! {
         Model = "model",
         /// A file in `backends/`.
         Backend = "backend",
+        /// A case in `tests/`.
+        Test = "test",
     }
 }
 
@@ -66,6 +70,7 @@ impl FileKind {
             Self::Claude => claude::schema(),
             Self::Model => config::ModelFile::schema(),
             Self::Backend => config::BackendFile::schema(),
+            Self::Test => case::CaseFile::schema(),
         };
         schema.set("$schema", "https://json-schema.org/draft/2020-12/schema".into());
         schema

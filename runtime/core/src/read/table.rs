@@ -58,7 +58,7 @@ impl<'n, 'r, 't> Node<'n, 'r, 't> {
         self.report.error(self.shift(self.toml.span()), message)
     }
 
-    fn mismatch<T>(&mut self, expected: &str) -> Option<T> {
+    pub fn mismatch<T>(&mut self, expected: &str) -> Option<T> {
         let found = self.toml.get_ref().type_str();
         let article = if found.starts_with(['a', 'i']) { "an" } else { "a" };
         self.error(format!("`{}` must be {expected}, not {article} {found}", brief(self.name)));
@@ -100,6 +100,13 @@ pub(super) trait FromToml: Sized {
 /// Parses the TOML at `span` of the report's file.
 pub(super) fn parse<T: FromToml>(span: Span, report: &mut Report<'_>) -> Option<At<T>> {
     let offset = span.start;
+    let toml = document(span, report)?;
+    Node { name: "", key: offset..offset, toml: &toml, offset, report }.read()
+}
+
+/// The same, with no regard to what its keys mean.
+pub(super) fn document<'t>(span: Span, report: &mut Report<'t>) -> Option<Spanned<DeValue<'t>>> {
+    let offset = span.start;
     // After a syntax error, what the parser recovers is a guess, and so are its later errors.
     let table = DeTable::parse(&report.text[span]).map_err(|error| {
         let at = error.span().unwrap_or(0..0);
@@ -108,8 +115,7 @@ pub(super) fn parse<T: FromToml>(span: Span, report: &mut Report<'_>) -> Option<
             format!("invalid TOML: {}", error.message()),
         );
     });
-    let toml = Spanned::new(0..0, DeValue::Table(table.ok()?.into_inner()));
-    Node { name: "", key: offset..offset, toml: &toml, offset, report }.read()
+    Some(Spanned::new(0..0, DeValue::Table(table.ok()?.into_inner())))
 }
 
 /// Declares a table: each key is optional, and its doc comment is its description in the schema.
@@ -118,14 +124,23 @@ macro_rules! table {
         #[derive(Default)]
         pub(in crate::read) struct $name { $(pub $key: Option<$crate::read::table::At<$type>>,)* }
 
+        impl $name {
+            pub const KEYS: &[&str] = &[$($crate::read::table::key_name(stringify!($key))),*];
+
+            /// Reads one entry into its field.
+            pub fn take(&mut self, entry: $crate::read::table::Node<'_, '_, '_>) {
+                use $crate::read::table::key_name;
+                match entry.name {
+                    $(name if name == const { key_name(stringify!($key)) } => self.$key = entry.read(),)*
+                    _ => entry.unknown_key(Self::KEYS),
+                }
+            }
+        }
+
         impl $crate::read::table::FromToml for $name {
             fn read(node: &mut $crate::read::table::Node<'_, '_, '_>) -> Option<Self> {
-                use $crate::read::table::key_name;
                 let mut table = Self::default();
-                node.entries(|entry| match entry.name {
-                    $(name if name == const { key_name(stringify!($key)) } => table.$key = entry.read(),)*
-                    _ => entry.unknown_key(&[$(key_name(stringify!($key))),*]),
-                })?;
+                node.entries(|entry| table.take(entry))?;
                 Some(table)
             }
 

@@ -72,7 +72,7 @@ pub fn read_file(path: &Path) -> Result<String, Unreadable> {
     }
 }
 
-pub(super) fn unix_lines(text: String) -> String {
+pub(crate) fn unix_lines(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 

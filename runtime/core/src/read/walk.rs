@@ -11,7 +11,7 @@ use super::text::is_harmful;
 use super::{Diagnostic, Reader};
 
 const MOST_COMMANDS: usize = 10_000;
-const MOST_LEVELS: usize = 16;
+pub(super) const MOST_LEVELS: usize = 16;
 
 /// A command file that has not been read yet.
 #[derive(Debug, Clone)]
@@ -71,7 +71,7 @@ impl Reader<'_> {
         entries
     }
 
-    fn exclusions(&mut self) -> Vec<Pattern> {
+    pub(super) fn exclusions(&mut self) -> Vec<Pattern> {
         let mut patterns = Vec::new();
         for written in &self.options.exclude {
             let glob = written.trim_start_matches("./").trim_end_matches('/');
@@ -102,7 +102,7 @@ fn describe(error: &walkdir::Error, path: &Path) -> Option<String> {
     }
 }
 
-fn is_excluded(patterns: &[Pattern], path: &Path) -> bool {
+pub(super) fn is_excluded(patterns: &[Pattern], path: &Path) -> bool {
     patterns.iter().any(|pattern| pattern.matches_path_with(path, MatchOptions::new()))
 }
 
@@ -111,7 +111,7 @@ fn is_command(path: &Path) -> bool {
 }
 
 /// Composed, because some file systems hand back accents apart from their letters.
-fn command_name(path: &Path) -> Option<String> {
+pub(super) fn command_name(path: &Path) -> Option<String> {
     let stem = path.with_extension("");
     let name = stem.iter().map(|it| it.to_str()).collect::<Option<Vec<_>>>()?.join("/");
     let name = if name.is_ascii() { name } else { name.nfc().collect() };

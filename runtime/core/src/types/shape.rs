@@ -54,33 +54,52 @@ impl Model {
     pub fn rules_out(&self, pointer: &str) -> Option<(String, Vec<&str>)> {
         let mut types = vec![self.root];
         for token in pointer_tokens(pointer) {
-            let (mut inner, mut keys, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-            while let Some(id) = types.pop().map(|id| self.without_null(id)) {
-                match &self[id] {
-                    _ if !seen.insert(id) => {}
-                    Type::Any | Type::FreeForm => return None,
-                    Type::Union(variants) => types.extend(variants.iter().map(|it| it.r#type)),
-                    Type::List(item) => inner.extend(array_index(&token).map(|_| item)),
-                    Type::Tuple(items) => {
-                        inner.extend(array_index(&token).and_then(|at| items.get(at)))
-                    }
-                    Type::Map(value) => inner.push(*value),
-                    Type::Record(record) => match (record.property(&token), record.others) {
-                        (Some(property), _) => inner.push(property.r#type),
-                        (None, Others::Kept(value)) => inner.push(value),
-                        (None, Others::Ignored) => return None,
-                        (None, Others::Forbidden) => {
-                            keys.extend(record.properties.iter().map(|it| &*it.key))
-                        }
-                    },
-                    _ => {}
-                }
+            match self.step(&types, &token, true) {
+                Ok(inner) => types = inner,
+                Err(keys) => return Some((token, keys)),
             }
-            if inner.is_empty() {
-                return Some((token, keys));
-            }
-            types = inner;
         }
         None
+    }
+
+    /// The types that a value of one of `types` has under a key or an index, where none stands for
+    /// any value. `Err` has the keys that could stand there.
+    pub fn step(
+        &self,
+        types: &[Id],
+        token: &str,
+        admits_undeclared: bool,
+    ) -> Result<Vec<Id>, Vec<&str>> {
+        let (mut inner, mut keys) = (Vec::new(), Vec::new());
+        for id in self.alternatives(types) {
+            match &self[id] {
+                Type::Any | Type::FreeForm => return Ok(Vec::new()),
+                Type::List(item) => inner.extend(array_index(token).map(|_| item)),
+                Type::Tuple(items) => inner.extend(array_index(token).and_then(|at| items.get(at))),
+                Type::Map(value) => inner.push(*value),
+                Type::Record(record) => match (record.property(token), record.others) {
+                    (Some(property), _) => inner.push(property.r#type),
+                    (None, Others::Kept(value)) => inner.push(value),
+                    (None, Others::Ignored) if admits_undeclared => return Ok(Vec::new()),
+                    (None, _) => keys.extend(record.properties.iter().map(|it| &*it.key)),
+                },
+                _ => {}
+            }
+        }
+        if inner.is_empty() && !types.is_empty() { Err(keys) } else { Ok(inner) }
+    }
+
+    /// `types` without their `null`, and with each union replaced by its variants.
+    pub fn alternatives(&self, types: &[Id]) -> Vec<Id> {
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        let mut open: Vec<_> = types.iter().rev().copied().collect();
+        while let Some(id) = open.pop().map(|id| self.without_null(id)) {
+            match &self[id] {
+                _ if !seen.insert(id) => {}
+                Type::Union(variants) => open.extend(variants.iter().rev().map(|it| it.r#type)),
+                _ => found.push(id),
+            }
+        }
+        found
     }
 }

@@ -4,7 +4,7 @@ use super::value_table::{Fields, key_of};
 use super::{CommandFile, fields};
 use crate::Bounded;
 use crate::Text;
-use crate::json::Json;
+use crate::json::{Json, is_pointer};
 use crate::read::included::SCHEMA;
 use crate::read::report::{Report, brief};
 use crate::read::schema_file::require_feature;
@@ -122,8 +122,7 @@ fn schema(table: &OutputTable, reader: &mut Reader<'_>, report: &mut Report<'_>)
 
 fn check_pointer(pointer: &At<String>, model: Option<&Model>, report: &mut Report<'_>) {
     let span = pointer.span.clone();
-    let escapes_are_valid = pointer.split('~').skip(1).all(|rest| rest.starts_with(['0', '1']));
-    if !(pointer.is_empty() || pointer.starts_with('/')) || !escapes_are_valid {
+    if !is_pointer(pointer) {
         report
             .error(span, "`extract` is not a JSON pointer")
             .help("put `/` before each key or index, as in `/items/0`; `~1` is a `/` and `~0` a `~` in a key");

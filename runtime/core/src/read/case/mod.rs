@@ -1,0 +1,181 @@
+//! Reads the cases in `tests/`, and checks each against its command.
+
+mod call;
+mod checks;
+mod expect;
+mod file;
+mod named_file;
+mod shape;
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+pub(super) use file::CaseFile;
+
+use super::paths::{scope_root, shown};
+use super::report::{Report, did_you_mean};
+use super::table::{Node, document};
+use super::text::{Unreadable, read_file};
+use super::{Diagnostic, Folder, Options};
+use crate::Shared;
+use crate::case::{self, Case};
+use crate::spec::Spec;
+use expect::Expectations;
+use named_file::NamedFiles;
+use walk::Found;
+
+/// All that reading a folder's cases gives.
+#[derive(Debug, Default)]
+pub struct Cases {
+    /// The cases that can run, sorted by name.
+    pub cases: Vec<Case>,
+    /// The others, sorted by name.
+    pub broken: Vec<BrokenCase>,
+    /// Every problem, but for those of the commands.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The case files and the files that they name, from the base.
+    pub files: Vec<PathBuf>,
+}
+
+/// A case that cannot run.
+#[derive(Debug, Clone)]
+pub struct BrokenCase {
+    /// As [`Case::name`].
+    pub name: String,
+    /// Its file, from the base.
+    pub path: PathBuf,
+    /// Why it cannot run. There is at least one.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Cases {
+    /// Whether a case is broken, or some could not be looked for.
+    pub fn has_errors(&self) -> bool {
+        !self.broken.is_empty() || self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
+/// Reads and checks the cases of `folder`, for which `read_folder` gave `commands`. Paths are opened
+/// from `base`, and shown without it.
+pub fn read_cases(base: &Path, folder: &Path, commands: &Folder, options: &Options) -> Cases {
+    let broken = commands.broken.iter().map(|spec| (&*spec.name, None));
+    let whole = commands.set.commands.iter().map(|spec| (&*spec.name, Some(spec)));
+    let root = scope_root(folder).join(case::FOLDER);
+    let mut reader = CaseReader {
+        base,
+        options,
+        commands: broken.chain(whole).collect(),
+        expectations: Expectations::default(),
+        named: NamedFiles::new(base, &root),
+    };
+    let mut cases = Cases::default();
+    let names: BTreeSet<_> = reader.commands.keys().copied().collect();
+    let mut read = Vec::new();
+    for found in walk::find(base, folder, &root, &names, options, &mut cases.diagnostics) {
+        let outcome = reader.read(&found);
+        read.push((found, outcome));
+    }
+    for (found, outcome) in read {
+        let diagnostics = match outcome {
+            Outcome::Other => continue,
+            Outcome::Unsure(_) if reader.named.contains(&found.path) => continue,
+            Outcome::Case(case) => {
+                cases.files.push(found.path);
+                cases.cases.push(*case);
+                continue;
+            }
+            Outcome::Unsure(diagnostics) | Outcome::Broken(diagnostics) => {
+                cases.diagnostics.extend(diagnostics.iter().cloned());
+                diagnostics
+            }
+            Outcome::BrokenCommand => {
+                let message = format!("the command `{}` has errors", found.command());
+                vec![Diagnostic::error(shown(&found.path), message)]
+            }
+        };
+        cases.files.push(found.path.clone());
+        cases.broken.push(BrokenCase { name: found.name, path: found.path, diagnostics });
+    }
+    cases.files.extend(reader.named.into_paths());
+    cases
+}
+
+/// What a `.toml` file turned out to be.
+enum Outcome {
+    Case(Box<Case>),
+    Broken(Vec<Diagnostic>),
+    BrokenCommand,
+    /// A broken case, unless another case names it as its input.
+    Unsure(Vec<Diagnostic>),
+    /// No case.
+    Other,
+}
+
+struct CaseReader<'a> {
+    base: &'a Path,
+    options: &'a Options,
+    /// `None` is a command with errors.
+    commands: BTreeMap<&'a str, Option<&'a Shared<Spec>>>,
+    expectations: Expectations,
+    named: NamedFiles<'a>,
+}
+
+impl CaseReader<'_> {
+    fn read(&mut self, found: &Found) -> Outcome {
+        let (path, command) = (shown(&found.path), self.commands.get(found.command()).copied());
+        let text = match read_file(&self.base.join(&found.path)) {
+            Ok(text) => text,
+            Err(_) if command.is_none() => return Outcome::Other,
+            Err(Unreadable(why)) => {
+                return Outcome::Unsure(vec![Diagnostic::error(path, format!("this file {why}"))]);
+            }
+        };
+        let mut report = Report::new(&path, &text);
+        let Some(toml) = document(0..text.len(), &mut report) else {
+            let is_meant = command.is_some() || text.lines().any(|it| it.trim() == "[expect]");
+            let diagnostics = report.finish(self.options);
+            return if is_meant { Outcome::Unsure(diagnostics) } else { Outcome::Other };
+        };
+        let expect = toml.get_ref().get("expect").filter(|it| it.get_ref().is_table());
+        let Some(expect) = expect else {
+            if command.is_some() && file::report_near_miss(&toml, &mut report) {
+                return Outcome::Unsure(report.finish(self.options));
+            }
+            return Outcome::Other;
+        };
+        let command = match command {
+            Some(Some(command)) => command,
+            Some(None) => return Outcome::BrokenCommand,
+            None => return Outcome::Unsure(vec![self.no_command(found)]),
+        };
+        let root = Node { name: "", key: 0..0, toml: &toml, offset: 0, report: &mut report };
+        let case = root.read::<CaseFile>().and_then(|file| {
+            let args = call::args(&file, command, &found.path, &mut self.named, &mut report);
+            let words = call::words(&file, command, &mut report);
+            let input = call::input(&file, command, &found.path, &mut self.named, &mut report);
+            let expect =
+                self.expectations.read(file.expect.as_ref()?, expect, command, &mut report);
+            let (name, path) = (found.name.clone(), found.path.clone());
+            Some(Case { name, path, command: command.clone(), expect, args, words, input: input? })
+        });
+        match case.filter(|_| report.errors() == 0) {
+            Some(case) => Outcome::Case(Box::new(case)),
+            None => Outcome::Broken(report.finish(self.options)),
+        }
+    }
+
+    fn no_command(&self, found: &Found) -> Diagnostic {
+        let names = || self.commands.keys().copied();
+        let message = match found.command() {
+            "" => "this case is in no command's folder".to_owned(),
+            command => format!("this case is for `{command}`, and there is no such command"),
+        };
+        let help = match self.commands.contains_key(&*found.name) {
+            true => Some(format!("move it into the folder `{}/{}/`", case::FOLDER, found.name)),
+            false => did_you_mean(found.command(), names()),
+        };
+        let rule = || format!("a case is `{}/<command>/<case>.toml`", case::FOLDER);
+        Diagnostic::error(shown(&found.path), message).with_help(help.unwrap_or_else(rule))
+    }
+}

@@ -1,10 +1,10 @@
-//! `check`: the build's own diagnostics.
+//! `check`: the diagnostics of the build, and those of the cases.
 
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use include_commands_core::json::Json;
-use include_commands_core::read::{Diagnostic, Options, read_folder};
+use include_commands_core::read::{Cases, Diagnostic, Options, read_cases, read_folder};
 use include_commands_core::spec::Keyword;
 
 use crate::{Failure, print, report};
@@ -13,7 +13,13 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
     let usual = ["commands", ".claude/commands"].map(Path::new);
     let given = matches.get_one::<PathBuf>("FOLDER").map(PathBuf::as_path);
     let path = given.or_else(|| usual.into_iter().find(|it| it.is_dir())).unwrap_or(usual[0]);
-    let folder = read_folder(Path::new(""), path, options);
+    let mut folder = read_folder(Path::new(""), path, options);
+    // Without its commands, each case would be reported as naming none.
+    let cases = match folder.command_files.is_empty() {
+        true => Cases::default(),
+        false => read_cases(Path::new(""), path, &folder, options),
+    };
+    folder.diagnostics.extend(cases.diagnostics);
     if matches.get_flag("json") {
         print(folder.diagnostics.iter().map(to_json).collect::<Json>())?;
         return if folder.has_errors() { Err(Failure::Reported) } else { Ok(()) };
@@ -23,7 +29,10 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
         |number: usize, what| format!("{number} {what}{}", if number == 1 { "" } else { "s" });
     let (commands, warnings) =
         (count(folder.set.commands.len(), "command"), count(folder.diagnostics.len(), "warning"));
-    print(format_args!("{commands}, {warnings}"))
+    match cases.cases.len() {
+        0 => print(format_args!("{commands}, {warnings}")),
+        cases => print(format_args!("{commands}, {}, {warnings}", count(cases, "case"))),
+    }
 }
 
 fn to_json(diagnostic: &Diagnostic) -> Json {

@@ -53,13 +53,14 @@ fn command() -> Command {
                 .conflicts_with("path")
                 .help("Depend on this repository of include-commands"),
         ]);
-    let check = Command::new("check").about("Report what a build of the folder would").args([
-        path("FOLDER").help("The commands [default: commands, or else .claude/commands]"),
-        Arg::new("json")
-            .long("json")
-            .action(ArgAction::SetTrue)
-            .help("Print the diagnostics as JSON"),
-    ]);
+    let check =
+        Command::new("check").about("Report the errors in the commands and in their cases").args([
+            path("FOLDER").help("The commands [default: commands, or else .claude/commands]"),
+            Arg::new("json")
+                .long("json")
+                .action(ArgAction::SetTrue)
+                .help("Print the diagnostics as JSON"),
+        ]);
     // One positional, so that all after the folder is the program's, `--help` and `--` too.
     let words = Arg::new("WORDS")
         .required(true)

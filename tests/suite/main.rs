@@ -5,6 +5,8 @@ mod asking_again;
 mod batch;
 mod builds;
 mod builtins;
+mod case_assertions;
+mod case_files;
 mod catalog;
 mod claude;
 mod cli;

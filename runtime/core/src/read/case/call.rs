@@ -13,14 +13,13 @@ use crate::{ArgError, Value, Words};
 
 /// What the case at `path` gives for each argument of a TOML command.
 pub(super) fn args(
-    file: &CaseFile,
+    file: &At<CaseFile>,
     command: &Spec,
     path: &Path,
     named: &mut NamedFiles<'_>,
     report: &mut Report<'_>,
 ) -> Vec<Given> {
-    let is_whole =
-        check_names(file, command, report) && file.args.as_ref().is_none_or(|it| it.is_whole);
+    let is_whole = check_names(file, command, report) && file.is_whole;
     let mut args = Vec::new();
     for arg in command.args.iter() {
         let json = written(file, &arg.name);

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use include_commands::{Client, Command, Request};
 use include_commands_core::{Call, Shared, typed};
-use include_commands_tests::{Folder, Program, Server, repository};
+use include_commands_tests::{Folder, Program, Scratch, Server, repository};
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::strategy::ValueTree;
 use proptest::test_runner::{RngSeed, TestRunner};
 use serde_json::{Value, json};
 
@@ -318,4 +319,53 @@ fn a_checked_template_renders_any_value_the_same_compiled_and_at_run_time() {
     });
     outcome.unwrap();
     assert!(passed.get() > 100, "only {} templates passed the checker", passed.get());
+}
+
+#[test]
+fn a_loop_written_as_statements_renders_what_its_template_does() {
+    const COMMANDS: usize = 12;
+    let main = r#"
+include_commands::include_commands!("commands", allow = ["unused-argument"]);
+use clap::{FromArgMatches, Subcommand};
+type Invocation = include_commands::Invocation<Commands>;
+fn main() {
+    let matches = Invocation::augment_subcommands(clap::Command::new("loops")).get_matches();
+    let invocation = Invocation::from_arg_matches(&matches).unwrap();
+    let typed = match invocation.command().unwrap() { ARMS };
+    assert_eq!(typed.text(), invocation.render().unwrap().text());
+    print!("{typed}");
+}"#;
+    let arms = (0..COMMANDS).map(|n| format!("Commands::C{n}(it) => it.render(),"));
+    let scratch = Scratch::new("loops", &["default"], "");
+    scratch.edit("Cargo.toml", "[dependencies]\n", "[dependencies]\nclap = '4'\n");
+    scratch.write("src/main.rs", main.replace("ARMS", &arms.collect::<String>()));
+    let folder = records();
+    scratch.write("schemas/ticket.json", folder.text("schemas/ticket.json"));
+    let frontmatter = folder.text("commands/mixed.md").rsplit_once("---\n").unwrap().0.to_owned();
+    let mut runner = TestRunner::deterministic();
+    for number in 0..COMMANDS {
+        let mut loops = Vec::new();
+        while loops.len() < 5 {
+            let template = any_template().new_tree(&mut runner).unwrap().current();
+            let file = format!("{frontmatter}---\n{template}");
+            if template.contains("#each")
+                && !folder.write("commands/x.md", file).read().has_errors()
+            {
+                loops.push(template);
+            }
+        }
+        scratch.write(
+            format!("commands/c{number}.md"),
+            format!("{frontmatter}---\n{}", loops.join("|")),
+        );
+    }
+    scratch.cargo("build").ok();
+    let arguments = (any_ticket(), prop::collection::vec(any_row(), 0..4));
+    for number in (0..COMMANDS).cycle().take(8 * COMMANDS) {
+        let (ticket, rows) = arguments.new_tree(&mut runner).unwrap().current();
+        let words =
+            [format!("c{number}"), format!("--ticket={ticket}"), format!("--rows={}", json!(rows))];
+        let ran = words.iter().fold(scratch.program(), Program::arg).run();
+        assert_eq!(ran.ok().matches('|').count(), 4, "{words:?}");
+    }
 }

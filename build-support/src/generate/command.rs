@@ -8,6 +8,7 @@ use super::fields::{self, StructField};
 use super::methods::{constructor, render, render_claude};
 use super::syntax::{doc, ident};
 use super::types::Site;
+use super::unroll;
 
 pub fn items(mut site: Site<'_, '_>) -> TokenStream {
     let (command, pool) = (site.command, site.pool);
@@ -28,7 +29,7 @@ pub fn items(mut site: Site<'_, '_>) -> TokenStream {
         .then(|| quote!(impl __ic::Default for #name { fn default() -> Self { Self::new() } }));
     let render = match &spec.claude {
         Some(claude) => render_claude(claude, &fields),
-        None => render(spec, &fields, &output),
+        None => render(spec, &fields, &output, unroll::body(spec, &name, &fields, pool)),
     };
     let data = spec.emit(pool);
     quote! {

@@ -43,7 +43,13 @@ pub fn constructor(fields: &[StructField]) -> TokenStream {
     }
 }
 
-pub fn render(spec: &Spec, fields: &[StructField], output: &TokenStream) -> TokenStream {
+/// `unrolled` declares `__Body`, if the body is written as statements.
+pub fn render(
+    spec: &Spec,
+    fields: &[StructField],
+    output: &TokenStream,
+    unrolled: Option<TokenStream>,
+) -> TokenStream {
     let names = fields.iter().map(|field| &field.name);
     let args = quote!([#(&self.#names),*]);
     let (lifetime, parameter, render, input) = match spec.input.mode {
@@ -58,15 +64,25 @@ pub fn render(spec: &Spec, fields: &[StructField], output: &TokenStream) -> Toke
             quote!(input),
         ),
     };
+    let call = |env: TokenStream| {
+        let rest = quote!(<Self as __ic::Command>::SPEC, #args, #env, #input);
+        match unrolled {
+            Some(_) => quote!(__ic::render_unrolled(__Body(self, #env), #rest)),
+            None => quote!(__ic::#render(#rest)),
+        }
+    };
     if spec.settings.env.is_empty() {
+        let call = call(quote!(&[]));
         return quote! {
             /// Renders the prompt.
             #[must_use]
             pub fn render #lifetime (&self, #parameter) -> __ic::Prompt<#output> {
-                __ic::#render(<Self as __ic::Command>::SPEC, #args, &[], #input)
+                #unrolled
+                #call
             }
         };
     }
+    let call = call(quote!(&__env));
     quote! {
         /// Renders the prompt.
         ///
@@ -74,8 +90,9 @@ pub fn render(spec: &Spec, fields: &[StructField], output: &TokenStream) -> Toke
         ///
         /// If an environment variable that the file reads is not set.
         pub fn render #lifetime (&self, #parameter) -> __ic::Result<__ic::Prompt<#output>, __ic::EnvError> {
-            let spec = <Self as __ic::Command>::SPEC;
-            __ic::Ok(__ic::#render(spec, #args, &spec.read_env()?, #input))
+            #unrolled
+            let __env = <Self as __ic::Command>::SPEC.read_env()?;
+            __ic::Ok(#call)
         }
     }
 }

@@ -10,6 +10,7 @@ mod pool;
 mod set;
 mod syntax;
 mod types;
+mod unroll;
 
 use include_commands_core::read::Folder;
 use proc_macro2::{TokenStream, TokenTree};
@@ -49,7 +50,7 @@ pub fn items(folder: &Folder) -> TokenStream {
 /// Puts `items` in a module of their own, where no name of the user's can disturb them.
 pub fn module(runtime: &TokenTree, items: &TokenStream) -> TokenStream {
     quote! {
-        // The lints that judge what the files chose (names, numbers, sizes), or paths that guard
+        // The lints that judge what the files chose (names, numbers, sizes, branches), or paths that guard
         // against it.
         #[allow(
             dead_code,
@@ -59,11 +60,15 @@ pub fn module(runtime: &TokenTree, items: &TokenStream) -> TokenStream {
             unused_imports,
             unused_qualifications,
             clippy::approx_constant,
+            clippy::branches_sharing_code,
+            clippy::collapsible_else_if,
+            clippy::collapsible_if,
             clippy::disallowed_names,
             clippy::doc_markdown,
             clippy::empty_docs,
             clippy::enum_variant_names,
             clippy::fn_params_excessive_bools,
+            clippy::if_same_then_else,
             clippy::just_underscores_and_digits,
             clippy::large_enum_variant,
             clippy::many_single_char_names,

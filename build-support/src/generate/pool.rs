@@ -55,24 +55,26 @@ impl Pool {
 
 /// The texts of `spec` that can come from a partial or a schema.
 fn includable_texts(spec: &Spec) -> Vec<&Text> {
+    let lead = spec.settings.lead.iter().map(|turn| &turn.template);
     let mut texts = Vec::new();
-    collect_texts(&spec.body, &mut texts);
-    for turn in spec.settings.lead.iter() {
-        collect_texts(&turn.template, &mut texts);
+    for piece in lead.chain([&spec.body]).flat_map(|template| all_pieces(template)) {
+        if let Piece::Text(text) = piece {
+            texts.push(text);
+        }
     }
     texts.extend(&spec.settings.output.schema);
     texts
 }
 
-fn collect_texts<'a>(template: &'a [Piece], texts: &mut Vec<&'a Text>) {
-    for piece in template {
-        match piece {
-            Piece::Text(text) => texts.push(text),
-            Piece::If(block) | Piece::Each(block) => {
-                collect_texts(&block.then, texts);
-                collect_texts(&block.otherwise, texts);
-            }
-            _ => {}
+/// The pieces of `template`, with those inside its blocks.
+pub fn all_pieces(template: &[Piece]) -> Vec<&Piece> {
+    let mut pieces: Vec<_> = template.iter().collect();
+    let mut next = 0;
+    while let Some(&piece) = pieces.get(next) {
+        if let Piece::If(block) | Piece::Each(block) = piece {
+            pieces.extend(block.then.iter().chain(block.otherwise.iter()));
         }
+        next += 1;
     }
+    pieces
 }

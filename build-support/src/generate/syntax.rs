@@ -43,6 +43,7 @@ pub fn doc(text: &str, fallback: impl FnOnce() -> String) -> TokenStream {
 pub fn field_impl(name: &Ident, value: &TokenStream, from_value: &TokenStream) -> TokenStream {
     quote! {
         impl __ic::Field for #name {
+            #[inline]
             fn value(&self) -> __ic::ValueRef<'_> { #value }
 
             fn from_value(__value: &__ic::Value) -> __ic::Option<Self> { #from_value }

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::render::{Scope, is_blank};
+use crate::render::{Scope, Writing, fill, is_blank};
 use crate::spec::{Piece, Role, Spec};
 use crate::{Content, Media, Placed, Shared, Text, Turn};
 
@@ -95,6 +95,18 @@ impl Rendered {
         scope: Scope<'_>,
         input: Content<'_>,
     ) -> Self {
+        Self::with_body(spec, owner, scope, (scope, &spec.body[..]), input)
+    }
+
+    /// `body` writes what the spec's body does in `scope`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn with_body(
+        spec: &Spec,
+        owner: Shared<Spec>,
+        scope: Scope<'_>,
+        body: impl Writing,
+        input: Content<'_>,
+    ) -> Self {
         let Content { text: input, media: in_input } = input;
         let files = (spec.has_media_arguments() || !in_input.is_empty()).then(|| {
             Arc::new(Files { media: scope.place(&spec.body, &input, &in_input), upload: None })
@@ -102,7 +114,7 @@ impl Rendered {
         let blank_input = is_blank(&input);
         let lead =
             if spec.settings.lead.is_empty() { Box::default() } else { fill_lead(spec, scope) };
-        Self { lead, files, text: scope.fill(&spec.body, input), spec: owner, blank_input }
+        Self { lead, files, text: fill(body, input), spec: owner, blank_input }
     }
 
     pub(crate) fn with_upload(self, upload: Upload) -> Self {
@@ -180,14 +192,17 @@ impl Rendered {
 }
 
 fn fill_lead(spec: &Spec, scope: Scope<'_>) -> Box<[Filled]> {
-    let fill = |template: &[Piece]| match template {
+    let filled = |template: &[Piece]| match template {
         [Piece::Text(text)] => Filled::Fixed(text.clone()),
         template => {
             let media = spec.has_media_arguments().then(|| scope.place(template, "", &[]));
-            Filled::Made(scope.fill(template, Cow::Borrowed("")), media.unwrap_or_default().into())
+            Filled::Made(
+                fill((scope, template), Cow::Borrowed("")),
+                media.unwrap_or_default().into(),
+            )
         }
     };
-    spec.settings.lead.iter().map(|turn| fill(&turn.template)).collect()
+    spec.settings.lead.iter().map(|turn| filled(&turn.template)).collect()
 }
 
 impl<T> Prompt<T> {

@@ -2,6 +2,7 @@
 
 use crate::Shared::Static;
 use crate::render::Scope;
+pub use crate::render::{Item, Sink, Writing, print_value};
 use crate::spec::{Arg, CommandSet, Piece, Spec};
 use crate::{
     Content, Field, Fields, IntoInput, InvalidValue, IsCommand, Place, Prompt, Rendered, Upload,
@@ -45,6 +46,19 @@ pub fn render<'a, T, const N: usize>(
 ) -> Prompt<T> {
     let (args, input) = (&fields.map(|field| field.value()), input.into_input());
     Rendered::new(spec, Static(spec), Scope { args, env, call: None }, input).into()
+}
+
+/// Renders a TOML command whose `body` was written out as statements.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn render_unrolled<'a, T, const N: usize>(
+    body: impl Writing,
+    spec: &'static Spec,
+    fields: [&dyn Field; N],
+    env: &[String],
+    input: impl IntoInput<'a>,
+) -> Prompt<T> {
+    let scope = Scope { args: &fields.map(|field| field.value()), env, call: None };
+    Rendered::with_body(spec, Static(spec), scope, body, input.into_input()).into()
 }
 
 /// Renders a `binary` command.

@@ -60,18 +60,25 @@ impl<'a> ValueRef<'a> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
-    /// Whether `#if` takes its first branch.
-    pub(crate) fn is_set(self) -> bool {
-        match self {
-            Self::Absent => false,
-            Self::Switch(on) => on,
-            Self::List(items) => items.count() > 0,
-            _ => true,
+    /// The field `key` of a record.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn field(self, key: &str) -> Self {
+        if let Self::Record(record) = self { record.get(key) } else { Self::Absent }
+    }
+
+    /// Whether `#if` takes its first branch. With no `literal` to equal, the value must be set.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn passes(self, literal: &Value) -> bool {
+        match (self, literal) {
+            (Self::Absent, _) => false,
+            (Self::Switch(on), Value::Absent) => on,
+            (Self::List(items), Value::Absent) => items.count() > 0,
+            (_, Value::Absent) => true,
+            _ => self.equals(literal),
         }
     }
 
-    /// Whether it is the `literal` of a comparison.
-    pub(crate) fn equals(self, literal: &Value) -> bool {
+    fn equals(self, literal: &Value) -> bool {
         match (self, literal) {
             (Self::Text(text), Value::Text(other)) => text == &**other,
             (Self::Switch(on), Value::Switch(other)) => on == *other,

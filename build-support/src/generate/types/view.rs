@@ -46,6 +46,7 @@ impl View {
             #field
 
             impl __ic::Entries for #name {
+                #[inline]
                 fn get(&self, __key: &str) -> __ic::ValueRef<'_> {
                     match __key { #(#getters,)* _ => __ic::ValueRef::Absent }
                 }

@@ -1,12 +1,19 @@
-//! The one renderer: a template is walked once to size the text, and once to fill it.
+//! The renderer, which walks a template and gives its parts to a sink.
 
+mod fill;
+mod item;
 mod place;
 mod print;
 
 use std::borrow::Cow;
 
-use crate::spec::{Block, Path, Piece, Root, Template};
-use crate::{Items, Media, Place, Value, ValueRef, Words};
+pub(crate) use fill::fill;
+pub use fill::{Sink, Writing};
+pub use item::Item;
+pub use print::value as print_value;
+
+use crate::spec::{Block, Path, Piece};
+use crate::{Place, Value, ValueRef, Words};
 
 /// What the holes of a template are filled from, apart from the input.
 #[derive(Clone, Copy)]
@@ -16,94 +23,14 @@ pub(crate) struct Scope<'a> {
     pub call: Option<(&'a Words<'a>, Place<'a>)>,
 }
 
-/// Where the innermost `#each` is in its list.
-struct Item<'a> {
-    value: ValueRef<'a>,
-    index: usize,
-    count: usize,
-}
-
-impl Item<'_> {
-    const NONE: Self = Self { value: ValueRef::Absent, index: 0, count: 0 };
-}
-
-/// Takes the text of a template in order.
-trait Sink {
-    fn write(&mut self, text: &str, is_input: bool);
-
-    fn text(&mut self, text: &str) {
-        self.write(text, false);
-    }
-
-    fn media(&mut self, media: Media) {
-        self.text(media.label());
+impl Writing for (Scope<'_>, &[Piece]) {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(self, input: &str, sink: &mut impl Sink) {
+        self.0.walk(self.1, input, &Item::NONE, sink);
     }
 }
-
-#[derive(Default)]
-struct Size {
-    bytes: usize,
-    inputs: usize,
-}
-
-impl Sink for Size {
-    #[inline]
-    fn write(&mut self, text: &str, is_input: bool) {
-        self.bytes += text.len();
-        self.inputs += usize::from(is_input);
-    }
-}
-
-impl Sink for String {
-    #[inline]
-    fn write(&mut self, text: &str, _: bool) {
-        self.push_str(text);
-    }
-}
-
-/// The text on both sides of an input that is used once.
-#[derive(Default)]
-struct Frame {
-    text: String,
-    input_at: usize,
-}
-
-impl Sink for Frame {
-    fn write(&mut self, text: &str, is_input: bool) {
-        if is_input { self.input_at = self.text.len() } else { self.text.push_str(text) }
-    }
-}
-
-/// From this size, an owned input is moved within its buffer rather than held twice.
-const LARGE_INPUT: usize = 64 * 1024;
 
 impl Scope<'_> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn fill(&self, template: &[Piece], input: Cow<'_, str>) -> String {
-        let mut size = Size::default();
-        self.walk(template, &input, &Item::NONE, &mut size);
-        match input {
-            Cow::Owned(input) if size.inputs == 1 && input.len() >= LARGE_INPUT => {
-                self.fill_around(template, input)
-            }
-            input => {
-                let mut text = String::with_capacity(size.bytes);
-                self.walk(template, &input, &Item::NONE, &mut text);
-                text
-            }
-        }
-    }
-
-    #[cold]
-    fn fill_around(&self, template: &[Piece], mut input: String) -> String {
-        let mut frame = Frame::default();
-        self.walk(template, &input, &Item::NONE, &mut frame);
-        let (before, after) = frame.text.split_at(frame.input_at);
-        input.reserve_exact(frame.text.len());
-        input.insert_str(0, before);
-        input + after
-    }
-
     // Inlined and small, so that the optimizer unrolls it over a compiled template.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn walk(&self, template: &[Piece], input: &str, item: &Item<'_>, sink: &mut impl Sink) {
@@ -130,13 +57,11 @@ impl Scope<'_> {
             Piece::Arg(index) => print::value(self.args[*index], sink),
             Piece::Env(index) => sink.text(&self.env[*index]),
             Piece::Value(path) => print::value(self.find(path, input, item), sink),
-            Piece::If(block) => self.walk(self.branch(block, input, item), input, item, sink),
-            Piece::Each(block) => match self.find(&block.subject, input, item) {
-                ValueRef::List(items) if items.count() > 0 => {
-                    self.walk_items(&block.then, items, input, sink)
-                }
-                _ => self.walk(&block.otherwise, input, item, sink),
-            },
+            Piece::If(block) => {
+                let passes = self.find(&block.subject, input, item).passes(&block.equals);
+                self.walk(if passes { &block.then } else { &block.otherwise }, input, item, sink);
+            }
+            Piece::Each(block) => self.walk_items(block, input, item, sink),
             Piece::Arguments => sink.text(line()),
             Piece::Word(position, written) => sink.text(word(*position).map_or(written, |it| it)),
             Piece::Variable(variable, written) => {
@@ -156,11 +81,15 @@ impl Scope<'_> {
 
     /// What is repeated is nearly all text and values, which are written here without a further call.
     #[inline(never)]
-    fn walk_items(&self, template: &[Piece], items: &dyn Items, input: &str, sink: &mut impl Sink) {
-        let count = items.count();
+    fn walk_items(&self, block: &Block, input: &str, outer: &Item<'_>, sink: &mut impl Sink) {
+        let list = self.find(&block.subject, input, outer);
+        let count = Item::count(list);
+        if count == 0 {
+            self.walk(&block.otherwise, input, outer, sink);
+        }
         for index in 0..count {
-            let item = Item { value: items.item(index), index, count };
-            for piece in template {
+            let item = Item::at(list, index, count);
+            for piece in block.then.iter() {
                 match piece {
                     Piece::Text(text) => sink.text(text),
                     Piece::Value(path) => print::value(self.find(path, input, &item), sink),
@@ -170,33 +99,9 @@ impl Scope<'_> {
         }
     }
 
-    #[inline]
-    fn branch<'b>(&self, block: &'b Block, input: &str, item: &Item<'_>) -> &'b Template {
-        let subject = self.find(&block.subject, input, item);
-        let passes = match &block.equals {
-            Value::Absent => subject.is_set(),
-            literal => subject.equals(literal),
-        };
-        if passes { &block.then } else { &block.otherwise }
-    }
-
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find<'v>(&'v self, path: &Path, input: &'v str, item: &Item<'v>) -> ValueRef<'v> {
-        let mut value = match path.root {
-            Root::Arg(index) => self.args[index],
-            Root::Input if is_blank(input) => ValueRef::Absent,
-            Root::Input => ValueRef::Text(input.trim()),
-            Root::This => item.value,
-            Root::Index => ValueRef::Integer(item.index as i64),
-            Root::Number => ValueRef::Integer(item.index as i64 + 1),
-            Root::First => ValueRef::Switch(item.index == 0),
-            Root::Last => ValueRef::Switch(item.index + 1 == item.count),
-        };
-        for key in path.keys.iter() {
-            let ValueRef::Record(record) = value else { return ValueRef::Absent };
-            value = record.get(key);
-        }
-        value
+        path.keys.iter().fold(item.root(path.root, self.args, input), |value, key| value.field(key))
     }
 }
 
@@ -218,5 +123,5 @@ pub(crate) fn is_blank(text: &str) -> bool {
 ///
 /// Not a method, which users could call on a spec's template with too few values.
 pub fn fill_template(template: &[Piece], args: &[ValueRef<'_>], env: &[String]) -> String {
-    Scope { args, env, call: None }.fill(template, Cow::Borrowed(""))
+    fill((Scope { args, env, call: None }, template), Cow::Borrowed(""))
 }

@@ -27,7 +27,7 @@ impl Sink for Places<'_> {
 }
 
 impl Scope<'_> {
-    /// The images and PDFs in the text that [`Self::fill`] gives, in their order.
+    /// The images and PDFs in the text that `fill` gives, in their order.
     #[cold]
     pub fn place(self, template: &[Piece], input: &str, in_input: &[Placed]) -> Vec<Placed> {
         let mut places = Places { bytes: 0, in_input, found: Vec::new() };

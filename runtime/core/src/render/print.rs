@@ -5,8 +5,9 @@ use std::fmt;
 use super::Sink;
 use crate::ValueRef;
 
+/// Writes what a placeholder shows for `value`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn value(value: ValueRef<'_>, sink: &mut impl Sink) {
+pub fn value(value: ValueRef<'_>, sink: &mut impl Sink) {
     match value {
         // Only a program's arguments can show a value that is not there.
         ValueRef::Absent => {}

@@ -29,9 +29,13 @@ mod macros;
 #[cfg(feature = "_send")]
 mod backend;
 #[cfg(feature = "_send")]
+mod cache;
+#[cfg(feature = "_send")]
 mod call;
 #[cfg(feature = "_send")]
 mod client;
+#[cfg(feature = "_send")]
+mod digest;
 #[cfg(feature = "_send")]
 mod error;
 #[cfg(feature = "_send")]
@@ -40,6 +44,8 @@ mod routing;
 mod transport;
 #[cfg(feature = "_send")]
 mod usage;
+#[cfg(feature = "_send")]
+mod whole_file;
 #[cfg(feature = "_send")]
 mod wire;
 

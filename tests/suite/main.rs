@@ -7,6 +7,7 @@ mod builds;
 mod builtins;
 mod case_assertions;
 mod case_files;
+mod cache;
 mod catalog;
 mod claude;
 mod cli;

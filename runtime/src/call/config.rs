@@ -1,6 +1,7 @@
 //! All that the calls of one client share.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use include_commands_core::contract::Validators;
@@ -21,6 +22,8 @@ pub(crate) struct Config {
     pub backend: Option<Arc<dyn Backend>>,
     /// The outermost first.
     pub layers: Vec<Arc<dyn Layer>>,
+    /// The folder of the cache, if that is on.
+    pub cache: Option<PathBuf>,
     pub observers: Vec<Observer>,
     pub validators: Arc<Validators>,
     pub sent_schemas: Arc<SentSchemas>,

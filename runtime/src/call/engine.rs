@@ -17,7 +17,7 @@ use super::quirk::Quirk;
 use super::reask::{Standing, correction, should_reask};
 use super::reply::Outcome;
 use super::stream_filter::StreamFilter;
-use crate::routing::{Route, Secrets, Target};
+use crate::routing::{Route, Target};
 use crate::usage::total;
 use crate::{Answer, BackendError, ContractError, Error, Finish, Request, Usage};
 
@@ -35,6 +35,7 @@ pub(crate) struct CallOptions {
     pub show: Show,
     /// How many of the first messages other calls are about to send too, if any are coming.
     pub shared_messages: Option<usize>,
+    pub skips_cache: bool,
 }
 
 /// Reads an answer into the caller's type, while the model can still be asked again.
@@ -278,8 +279,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         for quirk in self.suspected.drain(..) {
             self.config.quirks.remember(&self.plan.target, quirk);
         }
-        self.drop_unopened_reasoning(&mut answer);
-        self.cut_at_own_stop(&mut answer);
+        self.clean(&mut answer);
         match self.check(&answer, fits) {
             Ok(checked) => Some(Ok(self.accept(checked, answer.model))),
             Err(fault) if should_reask(&fault, self.standing(&answer)) => {
@@ -324,6 +324,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             checked,
             model: model.or(requested).unwrap_or_default(),
             usage: self.usage,
+            cached: false,
             warnings: std::mem::take(&mut self.outlet.warnings),
         }
     }
@@ -348,6 +349,27 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             Finish::Unfinished(why) => ContractErrorKind::Unfinished(why.clone()),
             &Finish::OnlyReasoning { truncated } => ContractErrorKind::OnlyReasoning { truncated },
         })
+    }
+
+    fn clean(&self, answer: &mut Answer) {
+        self.drop_unopened_reasoning(answer);
+        self.cut_at_own_stop(answer);
+    }
+
+    /// `answer` in a form that reads the same in a call that knows none of this model's quirks.
+    pub fn settled(&self, answer: Answer) -> Answer {
+        let cleaned = |mut answer| {
+            self.clean(&mut answer);
+            answer
+        };
+        let once = cleaned(answer.clone());
+        if cleaned(once.clone()) == once { once } else { answer }
+    }
+
+    /// Adds a warning to a call that has ended.
+    pub fn warn_of(&mut self, outcome: &mut Outcome, warning: String) {
+        self.outlet.warn_after_end(&warning);
+        outcome.warnings.push(warning);
     }
 
     /// A closing tag with no opening one ends reasoning, unless the answer is about that tag.
@@ -384,10 +406,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
 
     /// A server can echo a key anywhere, and an error is likely to be logged.
     fn contract_error(&self, kind: ContractErrorKind, text: &str) -> ContractError {
-        let secrets = match Route::to(&self.plan.target, self.prompt.spec(), &self.config.routing) {
-            Ok(Route::Http(endpoint)) => endpoint.secrets,
-            _ => Secrets::default(),
-        };
+        let secrets = Route::secrets(&self.plan.target, self.prompt.spec(), &self.config.routing);
         let kind = match kind {
             ContractErrorKind::Refused(words) => ContractErrorKind::Refused(secrets.quote(&words)),
             ContractErrorKind::Unfinished(words) => {

@@ -24,7 +24,6 @@ pub(crate) use config::Config;
 pub(crate) use engine::ReadAs;
 pub(crate) use engine::{Call, CallOptions, Show, Step};
 pub use event::Event;
-#[cfg(feature = "client")]
 pub(crate) use reply::Outcome;
 pub use reply::Reply;
 #[cfg(feature = "cli")]

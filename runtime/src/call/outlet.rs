@@ -47,6 +47,11 @@ impl<'a, L: FnMut(&Event<'_>)> Outlet<'a, L> {
         }
     }
 
+    /// For the caller alone, since `Done` is the last that observers get.
+    pub(super) fn warn_after_end(&mut self, warning: &str) {
+        (self.listener)(&Event::Warning(warning));
+    }
+
     /// Whether the caller has seen a part of the answer.
     pub(super) fn has_shown(&self) -> bool {
         match &self.partial {

@@ -18,6 +18,8 @@ pub struct Reply<T> {
     pub model: String,
     /// The tokens of all tries, if the backend counted them.
     pub usage: Option<Usage>,
+    /// Whether it came from the cache, so that nothing was sent.
+    pub cached: bool,
     /// What the generated program would warn of, such as the use of a fallback.
     pub warnings: Vec<String>,
 }
@@ -34,12 +36,13 @@ pub(crate) struct Outcome {
     pub checked: Checked,
     pub model: String,
     pub usage: Option<Usage>,
+    pub cached: bool,
     pub warnings: Vec<String>,
 }
 
 impl Outcome {
     pub fn into_reply<T>(self, output: T) -> Reply<T> {
-        let Self { checked: Checked { text, mended, .. }, model, usage, warnings } = self;
-        Reply { output, text, mended, model, usage, warnings }
+        let Self { checked: Checked { text, mended, .. }, model, usage, cached, warnings } = self;
+        Reply { output, text, mended, model, usage, cached, warnings }
     }
 }

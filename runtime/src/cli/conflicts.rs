@@ -84,7 +84,8 @@ pub(super) fn check_builtin(name: &str, options: &Options) -> Result<(), Error> 
         )));
     }
     let json = (json.0, options.json && name != "describe");
-    match first_given(&[attach, json, reply, session, set, text]) {
+    let cache = ("--cache", options.cache && name != "mcp");
+    match first_given(&[attach, cache, json, reply, session, set, text]) {
         Some(flag) => Err(Error::Config(format!("`{name}` takes no `{flag}`"))),
         None => Ok(()),
     }

@@ -16,6 +16,8 @@ struct Success<'a> {
     usage: Option<Tokens>,
     mended: Vec<String>,
     warnings: &'a [String],
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    cached: bool,
 }
 
 #[derive(Serialize)]
@@ -72,6 +74,7 @@ pub(super) fn success(outcome: &Outcome) -> String {
         usage: outcome.usage.map(Tokens::from),
         mended: outcome.checked.mended.iter().map(ToString::to_string).collect(),
         warnings: &outcome.warnings,
+        cached: outcome.cached,
     })
 }
 

@@ -39,6 +39,7 @@ pub(super) struct Options {
     /// What `--set` sets.
     pub generation: Option<Generation>,
     pub json: bool,
+    pub cache: bool,
     pub session: Option<PathBuf>,
     pub reply: Option<String>,
 }
@@ -107,6 +108,7 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
         switch("json", "Print the answer or the error as a JSON object"),
         path("session", "FILE", "Continue the conversation in this file, and add to it"),
         option("reply", "Send only this as the session's next turn").value_name("TEXT"),
+        cache(),
         switch("dry-run", "Print the request, and send nothing"),
         switch("print", "Print the last message, and send nothing"),
         switch("stream", "Write the answer as it comes, into a pipe too"),
@@ -129,6 +131,31 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
     };
     let for_commands = for_commands.into_iter().filter(|_| !matches!(scope, Scope::Builtin));
     command.args(everywhere.into_iter().chain(for_commands).filter(is_free))
+}
+
+/// `--cache`, which `mcp serve` takes too.
+pub(super) fn cache() -> Arg {
+    let help = "Keep answers, and do not send the same request twice";
+    Arg::new("cache")
+        .long("cache")
+        .help(help)
+        .help_heading("Run options")
+        .action(ArgAction::SetTrue)
+}
+
+/// Where `--cache` keeps its answers.
+pub(super) fn cache_folder(set: &CommandSet) -> Result<PathBuf, Error> {
+    match user_folder("XDG_CACHE_HOME", |folders| folders.cache_dir()) {
+        Some(folder) => Ok(folder.join(&*set.package.name).join("answers")),
+        None => Err(Error::Config("there is no folder for the cache; set XDG_CACHE_HOME".into())),
+    }
+}
+
+/// The folder that `variable` names, or else the system's own.
+fn user_folder(variable: &str, native: fn(&dyn BaseStrategy) -> PathBuf) -> Option<PathBuf> {
+    let named = std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
+    let native = || Some(native(&etcetera::base_strategy::choose_native_strategy().ok()?));
+    named.or_else(native).filter(|it| it.is_absolute())
 }
 
 /// Of an option that is given at several levels, the last counts.
@@ -216,6 +243,7 @@ impl Options {
             offers_text: true,
             generation: generation(matches),
             json,
+            cache: switch("cache"),
             session: last(matches, "session"),
             reply: last(matches, "reply"),
         };
@@ -238,15 +266,11 @@ impl Options {
 
     /// The user's config folder. It is never the working directory, unless `--config-dir` says so.
     pub fn config_folder(&self, set: &CommandSet) -> Option<PathBuf> {
-        let xdg =
-            || std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
-        let native = || {
-            let folders = etcetera::base_strategy::choose_native_strategy().ok()?;
-            // On macOS, etcetera's config folder is the one for property lists.
-            Some(if cfg!(target_os = "macos") { folders.data_dir() } else { folders.config_dir() })
+        // On macOS, etcetera's config folder is the one for property lists.
+        let native = |folders: &dyn BaseStrategy| {
+            if cfg!(target_os = "macos") { folders.data_dir() } else { folders.config_dir() }
         };
-        let usual =
-            || Some(xdg().or_else(native).filter(|it| it.is_absolute())?.join(&*set.package.name));
+        let usual = || Some(user_folder("XDG_CONFIG_HOME", native)?.join(&*set.package.name));
         self.config_dir.clone().or_else(usual)
     }
 
@@ -275,6 +299,7 @@ impl Options {
             }
             _ => set.clone(),
         };
+        config.cache = self.cache.then(|| cache_folder(&set)).transpose()?;
         config.routing.generation = self.generation.clone();
         (config.routing.set, config.routing.model) = (set, self.model.clone());
         Ok(config)

@@ -102,8 +102,9 @@ pub(super) fn summary(outcome: &Outcome, started: Instant) -> String {
     let mends: Vec<_> = outcome.checked.mended.iter().map(ToString::to_string).collect();
     let mended = (!mends.is_empty()).then(|| format!("; mended: {}", mends.join("; ")));
     format!(
-        "{} answered in {:.2} s{}{}",
+        "{} answered{} in {:.2} s{}{}",
         outcome.model,
+        if outcome.cached { " from the cache" } else { "" },
         started.elapsed().as_secs_f64(),
         tokens.unwrap_or_default(),
         mended.unwrap_or_default()

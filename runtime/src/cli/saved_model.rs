@@ -8,6 +8,7 @@ use std::path::Path;
 use include_commands_core::read::text::decode;
 
 use crate::Error;
+use crate::whole_file::{self, Readers};
 
 const FILE: &str = "default-model";
 
@@ -19,16 +20,9 @@ pub(super) fn read(folder: &Path) -> Result<Option<String>, Error> {
     }
 }
 
-/// Replaces the file in one step, so that another run never reads half a name.
 pub(super) fn write(folder: &Path, name: &str) -> Result<(), Error> {
-    let draft = folder.join(format!(".{FILE}.{}", std::process::id()));
-    let written = std::fs::create_dir_all(folder)
-        .and_then(|()| std::fs::write(&draft, format!("{name}\n")))
-        .and_then(|()| std::fs::rename(&draft, folder.join(FILE)));
-    written.map_err(|why| {
-        let _ = std::fs::remove_file(&draft);
-        Error::Input(failed("write", folder, &why))
-    })
+    whole_file::write(&folder.join(FILE), format!("{name}\n").as_bytes(), Readers::Usual)
+        .map_err(|why| Error::Input(failed("write", folder, &why)))
 }
 
 pub(super) fn remove(folder: &Path) -> Result<(), Error> {

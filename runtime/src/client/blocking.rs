@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::settings::settings;
 use crate::backend::Passage;
+use crate::cache::Visit;
 use crate::call::{Call, CallOptions, Config, Outcome, ReadAs, Show, Step, typing};
 use crate::transport::Transport;
 use crate::{Answer, Error, Event, Json, Reply, Request};
@@ -100,12 +101,16 @@ impl Client {
         listener: &mut dyn FnMut(&Event<'_>),
     ) -> Result<(Outcome, T), Error> {
         let mut call = Call::new(&self.config, prompt, options, listener)?;
+        let mut visit = Visit::new(&self.config, prompt, options);
         loop {
             let (request, outlet) = call.request();
-            let result = self.ask(request, &mut |so_far| outlet.show(so_far));
+            let result = self.ask(request, &mut visit, &mut |so_far| outlet.show(so_far));
             match call.take(result, read) {
                 Step::Again(wait) => self.transport.sleep(wait),
-                Step::Done(end) => return *end,
+                Step::Done(mut end) => {
+                    visit.end(&mut call, (*end).as_mut().ok().map(|(outcome, _)| outcome));
+                    return *end;
+                }
             }
         }
     }
@@ -113,9 +118,11 @@ impl Client {
     fn ask<'a>(
         &'a self,
         mut request: Request<'a>,
+        visit: &mut Visit<'_>,
         show: &mut dyn FnMut(&str),
     ) -> Result<Answer, Error> {
         self.transport.check_cancelled()?;
+        let unchanged = visit.start(&request);
         let mut passage = Passage::default();
         for layer in &self.config.layers {
             match layer.before(&mut request).transpose() {
@@ -123,20 +130,27 @@ impl Client {
                 None => passage.passed(layer, &request),
             }
         }
-        passage.back(match &self.config.backend {
+        if let Some(answer) = visit.find(unchanged, &request) {
+            return passage.back(Ok(answer));
+        }
+        let result = match &self.config.backend {
             Some(backend) => backend.answer(&request),
             None => self.transport.answer(&request, &self.config.routing, show),
-        })
+        };
+        visit.hear(&request, &result);
+        passage.back(result)
     }
 
-    /// Finds a missing model or key before any input is read. A layer might do without the key.
+    /// Finds a missing model or key before any input is read. A layer or the cache might do without
+    /// the key.
     #[cfg(feature = "cli")]
     pub(crate) fn check_setup(
         &self,
         spec: &include_commands_core::spec::Spec,
     ) -> Result<crate::routing::Target, Error> {
         let target = self.config.target(spec)?;
-        if self.config.backend.is_none() && self.config.layers.is_empty() {
+        let may_be_cached = self.config.cache.is_some() && !target.is_program();
+        if self.config.backend.is_none() && self.config.layers.is_empty() && !may_be_cached {
             Transport::route(&target, spec, &self.config.routing)?;
         }
         Ok(target)

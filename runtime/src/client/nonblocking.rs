@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::settings::settings;
 use crate::backend::Passage;
+use crate::cache::Visit;
 use crate::call::{Call, CallOptions, Config, Show, Step, typing};
 use crate::transport::AsyncTransport;
 use crate::{Answer, Error, Event, Json, Reply, Request};
@@ -87,13 +88,17 @@ impl AsyncClient {
     ) -> Result<Reply<T>, Error> {
         let options = CallOptions { show, ..CallOptions::default() };
         let mut call = Call::new(&self.config, prompt, options, listener)?;
+        let mut visit = Visit::new(&self.config, prompt, options);
         loop {
             let (request, outlet) = call.request();
-            let result = self.ask(request, &mut |so_far| outlet.show(so_far)).await;
+            let result = self.ask(request, &mut visit, &mut |so_far| outlet.show(so_far)).await;
             // No `T` is held across an await, so the future is `Send` whatever that is.
             let wait = match call.take(result, typing::read) {
                 Step::Again(wait) => wait,
-                Step::Done(end) => return end.map(|(outcome, output)| outcome.into_reply(output)),
+                Step::Done(mut end) => {
+                    visit.end(&mut call, (*end).as_mut().ok().map(|(outcome, _)| outcome));
+                    return end.map(|(outcome, output)| outcome.into_reply(output));
+                }
             };
             tokio::time::sleep(wait).await;
         }
@@ -102,8 +107,10 @@ impl AsyncClient {
     async fn ask<'a>(
         &'a self,
         mut request: Request<'a>,
+        visit: &mut Visit<'_>,
         show: &mut (dyn FnMut(&str) + Send),
     ) -> Result<Answer, Error> {
+        let unchanged = visit.start(&request);
         let mut passage = Passage::default();
         for layer in &self.config.layers {
             match layer.before_async(&mut request).await.transpose() {
@@ -111,10 +118,15 @@ impl AsyncClient {
                 None => passage.passed(layer, &request),
             }
         }
-        passage.back(match &self.config.backend {
+        if let Some(answer) = visit.find(unchanged, &request) {
+            return passage.back(Ok(answer));
+        }
+        let result = match &self.config.backend {
             Some(backend) => backend.answer_async(&request).await,
             None => self.transport.answer(&request, &self.config.routing, show).await,
-        })
+        };
+        visit.hear(&request, &result);
+        passage.back(result)
     }
 }
 

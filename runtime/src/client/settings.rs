@@ -56,6 +56,13 @@ macro_rules! settings {
             self
         }
 
+        /// Keeps each answer that met its contract in `folder`, and answers the same call from there.
+        #[must_use]
+        pub fn cache(mut self, folder: impl Into<std::path::PathBuf>) -> Self {
+            self.config.cache = Some(folder.into());
+            self
+        }
+
         /// Takes no model, address, key, header or proxy from the environment.
         #[must_use]
         pub fn ignore_env(mut self) -> Self {

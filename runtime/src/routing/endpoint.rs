@@ -30,6 +30,11 @@ impl Endpoint {
         Ok(endpoint)
     }
 
+    /// The address alone, which needs no key.
+    pub fn url(target: &Target, routing: &Routing) -> Result<Uri, Error> {
+        url(target, routing)
+    }
+
     /// The scheme, host and port. A path or a query can hold a token.
     pub fn origin(&self) -> String {
         let authority = self.url.authority().map_or("", |it| it.as_str());

@@ -4,6 +4,7 @@ use include_commands_core::Value;
 use include_commands_core::spec::{BackendSpec, Piece, Root, Spec, Template};
 
 use super::endpoint::Endpoint;
+use super::secrets::Secrets;
 use super::settings::Routing;
 use super::target::Target;
 use crate::Error;
@@ -27,6 +28,14 @@ impl Route {
             return Err(Error::Config(format!("`base_url` names the unknown backend `{id}`")));
         }
         Ok(Self::Http(Endpoint::new(target, routing)?.into()))
+    }
+
+    /// What a request to `target` carries that must not be shown.
+    pub fn secrets(target: &Target, spec: &Spec, routing: &Routing) -> Secrets {
+        match Self::to(target, spec, routing) {
+            Ok(Self::Http(endpoint)) => endpoint.secrets,
+            _ => Secrets::default(),
+        }
     }
 
     pub fn check_trust(backend: &BackendSpec) -> Result<(), Error> {

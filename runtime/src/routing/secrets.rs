@@ -31,6 +31,16 @@ impl Secrets {
         self.0.extend(long.map(str::to_owned));
     }
 
+    /// Without the short ones. A dummy key such as `test` must not change a result.
+    pub fn distinct(mut self) -> Self {
+        self.0.retain(|secret| secret.len() >= Self::DISTINCT);
+        self
+    }
+
+    pub fn are_in(&self, text: &str) -> bool {
+        self.hide(text) != text
+    }
+
     /// Each secret as it stands in plain text, in JSON and in a URL, longest first.
     fn spellings(&self) -> Vec<String> {
         let mut spellings = Vec::new();

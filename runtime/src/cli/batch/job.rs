@@ -2,10 +2,11 @@
 
 use include_commands_core::{Place, Rendered};
 
-use super::digest::Digest;
+use super::digest;
 use super::rows::{Record, Row};
 use crate::Error;
 use crate::cli::json_args::Form;
+use crate::digest::Digest;
 use crate::routing::Target;
 
 /// A row that is ready to send.
@@ -34,7 +35,7 @@ impl Batch<'_> {
             .map(|_| Form { place, ..self.form }.render(&fields))
             .transpose()?;
         Ok(Job {
-            digest: Digest::of(&id, stable.as_ref().unwrap_or(&prompt), self.target),
+            digest: digest::of_row(&id, stable.as_ref().unwrap_or(&prompt), self.target),
             id,
             prompt,
         })

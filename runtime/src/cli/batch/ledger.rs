@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::digest::Digest;
 use super::job::Job;
 use crate::Error;
 use crate::call::Outcome;
 use crate::cli::json_result;
 use crate::cli::lines::{Repair, Sink, is_several_lines, is_unfinished};
 use crate::cli::terminal::{self, Stop};
+use crate::digest::Digest;
 
 #[derive(Default)]
 pub(super) struct Ledger {

@@ -87,12 +87,14 @@ impl<'a> Workers<'a> {
             return lock(state).breaker.has_succeeded();
         }
         let Some(job) = lock(state).known_good.clone() else { return false };
-        self.call(&job.prompt, &"a test of the set-up", state).is_ok()
+        let options = CallOptions { skips_cache: true, ..CallOptions::default() };
+        self.call(&job.prompt, options, &"a test of the set-up", state).is_ok()
     }
 
     fn call(
         &self,
         prompt: &Rendered,
+        options: CallOptions,
         row: &dyn Display,
         state: &Mutex<State>,
     ) -> Result<Outcome, Error> {
@@ -105,8 +107,7 @@ impl<'a> Workers<'a> {
             .zip(first)
             .take_while(|(own, (content, media))| own.content == content && own.media == media)
             .count();
-        let options =
-            CallOptions { shared_messages: Some(shared_messages), ..CallOptions::default() };
+        let options = CallOptions { shared_messages: Some(shared_messages), ..options };
         self.client.call(prompt, options, &mut |event| self.on_event(event, row, state))
     }
 
@@ -120,7 +121,7 @@ impl<'a> Workers<'a> {
             Err(error) => return lock(state).fail(&row, &error),
         };
         let started = Instant::now();
-        let sent = self.call(&job.prompt, &row, state);
+        let sent = self.call(&job.prompt, CallOptions::default(), &row, state);
         let mut state = lock(state);
         match sent {
             Ok(outcome) => {

@@ -8,7 +8,7 @@ use clap_complete::Shell;
 use include_commands_core::read::FileKind;
 use include_commands_core::spec::Keyword;
 
-use super::{config_model, group, leaf};
+use super::{config_cache, config_model, group, leaf};
 use crate::Error;
 use crate::cli::Cli;
 use crate::cli::options::Options;
@@ -23,13 +23,14 @@ pub(super) fn command() -> Command {
         required("DIR").value_parser(value_parser!(PathBuf)).value_hint(ValueHint::DirPath);
     let leaves = [
         config_model::command(),
+        config_cache::command(),
         leaf("schema", "Print the JSON Schema of a kind of file")
             .arg(required("KIND").value_parser(kinds)),
         leaf("completions", "Print a completion script")
             .arg(required("SHELL").value_parser(value_parser!(Shell))),
         leaf("man", "Write man pages into a folder").arg(folder),
     ];
-    group("config", "Save your model, print schemas and completions, or write man pages", leaves)
+    group("config", "Save your model, empty the cache, or print schemas and completions", leaves)
 }
 
 /// Completion scripts hold names and values unquoted, so only these may stand in one.
@@ -44,6 +45,7 @@ pub(super) fn run(cli: &Cli, matches: &ArgMatches, options: &Options) -> Result<
     }
     match matches.subcommand() {
         Some(("model", matches)) => config_model::run(cli, matches, options),
+        Some(("cache", _)) => config_cache::run(cli),
         Some(("schema", matches)) => {
             terminal::write_line(&format!("{:#}", required::<FileKind>(matches, "KIND").schema()))
         }

@@ -1,6 +1,7 @@
 //! The subcommands that every generated program has.
 
 mod config;
+mod config_cache;
 mod config_model;
 mod describe;
 mod doctor;
@@ -47,7 +48,8 @@ pub(super) fn commands() -> Vec<Command> {
         group(
             "mcp",
             "Serve the commands over MCP",
-            [leaf("serve", "Serve tools and prompts on standard input and output")],
+            [leaf("serve", "Serve tools and prompts on standard input and output")
+                .arg(options::cache())],
         ),
     ]
 }

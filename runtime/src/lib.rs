@@ -15,6 +15,7 @@
 //! | `cli` (default) | `Cli`, a whole program, and `Invocation`, for a program of your own |
 //! | `schema` (default) | Answers that are checked against a JSON Schema, and typed by it |
 //! | `mcp` (default) | The built-in `mcp serve` |
+//! | `test` (default) | `test_commands!`, which replays recorded test cases |
 //! | `client` | The blocking `Client`. `cli` turns it on |
 //! | `async` | `AsyncClient`, on tokio |
 //! | `tracing` | A span for each call |
@@ -24,7 +25,11 @@
 pub mod catalog;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(any(feature = "cli", feature = "test"))]
+mod excerpt;
 mod macros;
+#[cfg(feature = "test")]
+mod testing;
 
 #[cfg(feature = "_send")]
 mod backend;

@@ -27,6 +27,17 @@ pub use {
     serde,
 };
 
+#[cfg(feature = "test")]
+pub use {crate::testing::replay, include_commands_core::read::Options};
+
+/// What the standalone tool runs test cases with.
+#[cfg(feature = "test")]
+pub mod testing {
+    #[cfg(feature = "cli")]
+    pub use crate::cli::layout;
+    pub use crate::testing::{Mode, Problem, ProblemKind, Run, Runner, Settings, Trial, Verdict};
+}
+
 #[cfg(not(any(feature = "cli", feature = "catalog")))]
 pub use crate::__require_nothing as require_schema_to_parse;
 #[cfg(any(feature = "cli", feature = "catalog"))]

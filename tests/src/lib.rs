@@ -2,10 +2,12 @@
 
 mod folder;
 mod program;
+mod project;
 mod scratch;
 mod server;
 
 pub use folder::{Folder, files_below, repository};
 pub use program::{Program, Ran, built, wait_until};
+pub use project::Project;
 pub use scratch::{Scratch, cargo, target_dir};
 pub use server::{Received, Response, Server, closed_port};

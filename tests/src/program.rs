@@ -147,6 +147,14 @@ impl Ran {
         serde_json::from_str(&self.ok()).unwrap()
     }
 
+    /// Asserts this code, and these words on standard output.
+    #[track_caller]
+    pub fn says(self, code: i32, words: &str) -> Self {
+        assert_eq!(self.code, code, "{}{}", self.stdout, self.stderr);
+        assert!(self.stdout.contains(words), "`{words}` is not in:\n{}", self.stdout);
+        self
+    }
+
     /// Asserts a failure with this code, these words, and nothing on standard output.
     #[track_caller]
     pub fn fails(self, code: i32, words: &str) -> Self {

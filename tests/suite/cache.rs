@@ -240,8 +240,8 @@ fn the_format_of_an_entry_stays() {
     let set = folder.read().set;
     let call = include_commands_core::Call::new(&set.commands[0], Vec::new()).unwrap();
     let prompt: include_commands::Prompt = call.render(&[], "".into()).into();
-    let entry = "aW5jbHVkZS1jb21tYW5kcyBhbnN3ZXIgMQrEsS0sqKqpRdpsL+ZvZZXMN7S8wrdy04W667RxKkbu9frwyTCeCZGr\
-                 u3jzi3mhnWNZvQtT0/h2pnTr8uiaLr9xWhEH81dC7TjlTiCB5DtlqpOMlWT5ikawlOXC";
+    let entry = "aW5jbHVkZS1jb21tYW5kcyBhbnN3ZXIgMQrEsS0sqKqpRdpsL+ZvZZXMN7S8wrdy04W667RxKkbu9frw\
+                 yTCeCZGru3jzi3mhnWNZvQtT0/h2pnTr8uiaLr9xWhEH81dC7TjlTiCB5DtlqpOMlWT5ikawlOXC";
     let entry = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, entry).unwrap();
     folder.write("cache/2913ac92f1aff888c125b189cf48c43e.answer", entry);
     let backend = |_: &Request| Ok("sent".into());

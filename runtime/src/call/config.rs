@@ -24,6 +24,8 @@ pub(crate) struct Config {
     pub layers: Vec<Arc<dyn Layer>>,
     /// The folder of the cache, if that is on.
     pub cache: Option<PathBuf>,
+    #[cfg(feature = "test")]
+    pub transcript: Option<super::said::Transcript>,
     pub observers: Vec<Observer>,
     pub validators: Arc<Validators>,
     pub sent_schemas: Arc<SentSchemas>,

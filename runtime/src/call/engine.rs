@@ -279,6 +279,12 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         for quirk in self.suspected.drain(..) {
             self.config.quirks.remember(&self.plan.target, quirk);
         }
+        #[cfg(feature = "test")]
+        if let Some(transcript) = &self.config.transcript {
+            let (settled, is_fallback) =
+                (self.settled(answer.clone()), self.first_failure.is_some());
+            crate::lock(transcript).push(super::said::Said::new(settled, &self.plan, is_fallback));
+        }
         self.clean(&mut answer);
         match self.check(&answer, fits) {
             Ok(checked) => Some(Ok(self.accept(checked, answer.model))),

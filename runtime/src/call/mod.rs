@@ -13,6 +13,8 @@ mod policy;
 mod quirk;
 mod reask;
 mod reply;
+#[cfg(feature = "test")]
+mod said;
 mod sent_schemas;
 mod stream_filter;
 #[cfg(feature = "tracing")]
@@ -22,9 +24,13 @@ pub(crate) mod typing;
 pub(crate) use config::Config;
 #[cfg(feature = "client")]
 pub(crate) use engine::ReadAs;
+#[cfg(any(feature = "cli", feature = "test"))]
+pub(crate) use engine::check_input;
 pub(crate) use engine::{Call, CallOptions, Show, Step};
 pub use event::Event;
 pub(crate) use reply::Outcome;
 pub use reply::Reply;
+#[cfg(feature = "test")]
+pub(crate) use said::Said;
 #[cfg(feature = "cli")]
-pub(crate) use {engine::check_input, plan::Plan, policy::LONGEST_WAIT, sent_schemas::SentSchemas};
+pub(crate) use {plan::Plan, policy::LONGEST_WAIT, sent_schemas::SentSchemas};

@@ -5,12 +5,18 @@ use std::sync::LazyLock;
 use unicode_width::UnicodeWidthStr;
 
 /// The width of the text that people read.
-pub(super) static COLUMNS: LazyLock<usize> = LazyLock::new(|| {
+pub static COLUMNS: LazyLock<usize> = LazyLock::new(|| {
     terminal_size::terminal_size().map_or(80, |(width, _)| usize::from(width.0).clamp(40, 120))
 });
 
+/// The columns that `text` takes.
+#[cfg(feature = "test")]
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
 /// `text` in at most `room` columns, with `…` for what is left out.
-pub(super) fn truncate(text: &str, room: usize) -> String {
+pub fn truncate(text: &str, room: usize) -> String {
     if text.width() <= room {
         return text.to_owned();
     }
@@ -23,7 +29,7 @@ pub(super) fn truncate(text: &str, room: usize) -> String {
 }
 
 /// `text` after `start`, broken at spaces to fit, with later lines indented by `indent`.
-pub(super) fn wrap(start: &str, text: &str, indent: usize) -> String {
+pub fn wrap(start: &str, text: &str, indent: usize) -> String {
     let mut lines = Vec::new();
     let mut line = start.to_owned();
     for (index, paragraph) in text.lines().enumerate() {
@@ -46,18 +52,18 @@ pub(super) fn wrap(start: &str, text: &str, indent: usize) -> String {
 }
 
 /// Rows with their columns lined up.
-pub(super) fn table<const N: usize>(rows: &[[String; N]]) -> String {
+pub fn table(rows: &[impl AsRef<[String]>]) -> String {
     const GAP: usize = 2;
-    let mut widths = [0; N];
+    let mut widths = vec![0; rows.first().map_or(0, |row| row.as_ref().len())];
     for row in rows {
-        for (width, cell) in widths.iter_mut().zip(row) {
+        for (width, cell) in widths.iter_mut().zip(row.as_ref()) {
             *width = cell.width().max(*width);
         }
     }
     let mut lines = Vec::new();
     for row in rows {
         let mut line = String::new();
-        for (cell, width) in row.iter().zip(widths) {
+        for (cell, width) in row.as_ref().iter().zip(&widths) {
             line += cell;
             line += &" ".repeat(width - cell.width() + GAP);
         }

@@ -13,7 +13,7 @@ mod input;
 mod invocation;
 mod json_args;
 mod json_result;
-mod layout;
+pub mod layout;
 mod lines;
 #[cfg(feature = "mcp")]
 mod mcp;
@@ -36,6 +36,16 @@ use include_commands_core::spec::CommandSet;
 
 use crate::call::Config;
 pub use invocation::Invocation;
+
+/// The config of a run with only this option, or `None` once its errors have been shown.
+#[cfg(feature = "test")]
+pub(crate) fn user_config(
+    set: &CommandSet,
+    config_dir: Option<std::path::PathBuf>,
+) -> Option<Config> {
+    let options = options::Options { config_dir, ..Default::default() };
+    options.config(&Config::new(set)).map_err(|stop| terminal::exit_code(Err(stop))).ok()
+}
 
 /// A whole command-line program for a folder of commands.
 ///

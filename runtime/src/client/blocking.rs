@@ -83,7 +83,7 @@ impl Client {
         Ok(outcome.into_reply(output))
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(any(feature = "cli", feature = "test"))]
     pub(crate) fn call(
         &self,
         prompt: &Rendered,

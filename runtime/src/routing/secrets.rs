@@ -23,6 +23,14 @@ impl Secrets {
         secrets
     }
 
+    /// One value, and none of its parts.
+    #[cfg(feature = "test")]
+    pub fn whole(value: &str) -> Self {
+        Self(
+            [value.trim().to_owned()].into_iter().filter(|it| it.len() >= Self::SHORTEST).collect(),
+        )
+    }
+
     /// Also adds what follows a scheme such as `Bearer`, which a server can echo alone.
     pub fn add(&mut self, value: &str) {
         let value = value.trim();
@@ -48,6 +56,11 @@ impl Secrets {
             let quoted = serde_json::Value::from(&**secret).to_string();
             let in_json = &quoted[1..quoted.len() - 1];
             let in_url = utf8_percent_encode(secret, IN_URL).to_string();
+            let ascii = |unit: u16| match u8::try_from(unit) {
+                Ok(byte @ ..128) => char::from(byte).to_string(),
+                _ => format!("\\u{unit:04x}"),
+            };
+            spellings.push(in_json.encode_utf16().map(ascii).collect());
             spellings.extend([secret.clone(), in_json.into(), in_json.replace('/', "\\/"), in_url]);
         }
         spellings.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
@@ -56,6 +69,10 @@ impl Secrets {
     }
 
     pub fn hide(&self, text: &str) -> String {
+        self.replace(text, "[hidden]")
+    }
+
+    pub fn replace(&self, text: &str, label: &str) -> String {
         let mut text = text.to_owned();
         for secret in &self.spellings() {
             let mut hidden = String::with_capacity(text.len());
@@ -65,7 +82,7 @@ impl Secrets {
                 let is_in_word = hidden.ends_with(char::is_alphanumeric)
                     || after.starts_with(char::is_alphanumeric);
                 let is_chance = is_in_word && secret.len() < Self::DISTINCT;
-                hidden += if is_chance { secret } else { "[hidden]" };
+                hidden += if is_chance { secret } else { label };
                 rest = after;
             }
             text = hidden + rest;

@@ -7,12 +7,11 @@ use include_commands_core::json::Json;
 use include_commands_core::read::{Cases, Diagnostic, Options, read_cases, read_folder};
 use include_commands_core::spec::Keyword;
 
-use crate::{Failure, print, report};
+use crate::{Failure, count, print, report, usual_folder};
 
 pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
-    let usual = ["commands", ".claude/commands"].map(Path::new);
     let given = matches.get_one::<PathBuf>("FOLDER").map(PathBuf::as_path);
-    let path = given.or_else(|| usual.into_iter().find(|it| it.is_dir())).unwrap_or(usual[0]);
+    let path = given.unwrap_or(usual_folder());
     let mut folder = read_folder(Path::new(""), path, options);
     // Without its commands, each case would be reported as naming none.
     let cases = match folder.command_files.is_empty() {
@@ -25,8 +24,6 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
         return if folder.has_errors() { Err(Failure::Reported) } else { Ok(()) };
     }
     report(&folder)?;
-    let count =
-        |number: usize, what| format!("{number} {what}{}", if number == 1 { "" } else { "s" });
     let (commands, warnings) =
         (count(folder.set.commands.len(), "command"), count(folder.diagnostics.len(), "warning"));
     match cases.cases.len() {

@@ -4,11 +4,12 @@ mod check;
 mod manifest;
 mod new;
 mod run;
+mod test;
 mod trust;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
@@ -78,12 +79,14 @@ fn command() -> Command {
                 .help("Use the folder's backends for this run"),
         );
     let trust = Command::new("trust")
-        .about("Let `run` use a folder's backends, until one of their files changes")
+        .about("Let `run` and `test` use a folder's backends, until one of their files changes")
         .arg(path("FOLDER").required(true).help("The commands"));
     Command::new("include-commands")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
-        .subcommands([new, check, run, trust].map(|command| command.args(&folder_options)))
+        .subcommands(
+            [new, check, test::command(), run, trust].map(|command| command.args(&folder_options)),
+        )
         .subcommand_required(true)
         .arg_required_else_help(true)
 }
@@ -94,6 +97,17 @@ fn folder_options(matches: &ArgMatches) -> Options {
     options.one_based = matches.get_flag("one-based");
     options.deny_warnings = matches.get_flag("deny-warnings");
     options
+}
+
+/// The folder of commands where none is named.
+fn usual_folder() -> &'static Path {
+    let usual = ["commands", ".claude/commands"].map(Path::new);
+    usual.into_iter().find(|it| it.is_dir()).unwrap_or(usual[0])
+}
+
+/// Such as `1 case` or `2 cases`.
+fn count(number: usize, what: &str) -> String {
+    format!("{number} {what}{}", if number == 1 { "" } else { "s" })
 }
 
 /// For standard error, where a failure to write has nowhere to be reported.
@@ -135,6 +149,7 @@ fn dispatch() -> Result<ExitCode, Failure> {
     match name {
         "new" => new::run(matches, &options).map(|()| ExitCode::SUCCESS),
         "check" => check::run(matches, &options).map(|()| ExitCode::SUCCESS),
+        "test" => test::run(matches, &options),
         "trust" => trust::run(matches, &options).map(|()| ExitCode::SUCCESS),
         _ => run::run(matches, &options),
     }

@@ -2,8 +2,15 @@
 
 use std::path::Path;
 
+use include_commands_core::read::Folder;
 use include_commands_core::spec::Package;
 use toml::de::{DeTable, DeValue};
+
+/// The program that `folder` is run as: that of the crate beside it, or else this one.
+pub fn program(folder: &Path) -> Package {
+    let own = || Package::from_cargo(None, "include-commands", env!("CARGO_PKG_VERSION"), "");
+    package(&Folder::scope_root(folder)).unwrap_or_else(own)
+}
 
 /// What the crate beside the folder would call its program.
 pub fn package(root: &Path) -> Option<Package> {

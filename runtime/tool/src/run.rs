@@ -6,10 +6,9 @@ use std::process::ExitCode;
 
 use clap::ArgMatches;
 use include_commands::Cli;
-use include_commands_core::read::{Folder, Options, read_folder};
-use include_commands_core::spec::Package;
+use include_commands_core::read::{Options, read_folder};
 
-use crate::manifest::package;
+use crate::manifest::program;
 use crate::{Failure, report, trust};
 
 pub fn run(matches: &ArgMatches, options: &Options) -> Result<ExitCode, Failure> {
@@ -28,8 +27,7 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<ExitCode, Failure>
     if !matches.get_flag("trust") {
         trust::withhold_backends(&mut folder, path);
     }
-    let own = || Package::from_cargo(None, "include-commands", env!("CARGO_PKG_VERSION"), "");
-    folder.set.package = package(&Folder::scope_root(path)).unwrap_or_else(own);
+    folder.set.package = program(path);
     Ok(Cli::new(&folder.set).run_from(args))
 }
 

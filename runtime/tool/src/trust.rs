@@ -74,7 +74,7 @@ impl Grant {
     }
 }
 
-fn digest(parts: &[Vec<u8>]) -> String {
+pub fn digest(parts: &[Vec<u8>]) -> String {
     let mut hash = Context::new(&SHA256);
     for part in parts {
         hash.update(&(part.len() as u64).to_le_bytes());

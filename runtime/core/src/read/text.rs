@@ -12,7 +12,7 @@ pub use encoding_rs::Encoding;
 pub(super) type Span = Range<usize>;
 
 /// The size limit of a command, partial, schema, model or backend file.
-pub(super) const MOST_BYTES: u64 = 4 << 20;
+pub const MOST_BYTES: u64 = 4 << 20;
 
 /// Decodes by the BOM, which is dropped, or else by `encoding`, and tells whether it had to replace
 /// any bytes. Plain UTF-8 keeps its buffer.

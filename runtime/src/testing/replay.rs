@@ -1,0 +1,80 @@
+//! One case as one test of `cargo test`.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use include_commands_core::read::text::harmless;
+use include_commands_core::read::{Cases, Diagnostic, Options, read_cases, read_folder};
+
+use super::runner::Runner;
+use super::settings::Settings;
+use super::verdict::Verdict;
+use crate::lock;
+
+struct Suite {
+    base: PathBuf,
+    runner: Runner,
+    cases: Cases,
+    /// The errors of the commands, models and backends.
+    errors: Vec<Diagnostic>,
+}
+
+/// Replays the case with this name, and panics unless it passes with every recorded model.
+#[track_caller]
+pub fn replay(manifest_dir: &str, folder: &str, options: &Options, case_name: &str) {
+    let failures = Suite::shared(Path::new(manifest_dir), folder, options).failures(case_name);
+    if !failures.is_empty() {
+        panic!("{}", harmless(&failures.join("\n\n")));
+    }
+}
+
+impl Suite {
+    /// The folder is read once, for all tests of the process.
+    fn shared(base: &Path, folder: &str, options: &Options) -> Arc<Self> {
+        static SUITES: Mutex<Vec<Arc<Suite>>> = Mutex::new(Vec::new());
+        let mut suites = lock(&SUITES);
+        let is_same = |suite: &&Arc<Self>| {
+            let settings = &suite.runner.settings;
+            suite.base == base && settings.folder == folder && settings.options == *options
+        };
+        if let Some(suite) = suites.iter().find(is_same) {
+            return Arc::clone(suite);
+        }
+        let commands = read_folder(base, Path::new(folder), options);
+        let settings =
+            Settings { folder: folder.into(), options: options.clone(), ..Settings::default() };
+        let suite = Arc::new(Self {
+            base: base.into(),
+            runner: Runner::new(base, &commands.set, settings),
+            cases: read_cases(base, Path::new(folder), &commands, options),
+            errors: commands.diagnostics.into_iter().filter(Diagnostic::is_error).collect(),
+        });
+        suites.push(Arc::clone(&suite));
+        suite
+    }
+
+    fn failures(&self, name: &str) -> Vec<String> {
+        let Some(case) = self.cases.cases.iter().find(|case| case.name == name) else {
+            return match self.cases.broken.iter().find(|case| case.name == name) {
+                Some(it) => {
+                    it.diagnostics.iter().chain(&self.errors).map(ToString::to_string).collect()
+                }
+                None => vec![format!("there is no case `{name}` any more; build the tests again")],
+            };
+        };
+        let mut failures = Vec::new();
+        for trial in self.runner.trials(case) {
+            let runs = (0..trial.repeats).map(|index| self.runner.run(&trial, index)).collect();
+            let verdict = self.runner.finish(&trial, runs);
+            failures.extend((!verdict.passed()).then(|| self.explain(&verdict)));
+        }
+        failures
+    }
+
+    fn explain(&self, verdict: &Verdict<'_>) -> String {
+        let (path, why) = (verdict.case.path.display(), verdict.explain(&self.runner.settings));
+        let model = Some(&verdict.model).filter(|name| !name.is_empty());
+        let model = model.map(|name| format!(" with `{name}`")).unwrap_or_default();
+        format!("{path} failed{model}\n  {}", why.replace('\n', "\n  "))
+    }
+}

@@ -1,0 +1,266 @@
+//! Runs the repeats of a trial, and stores what was said.
+
+use std::path::{Path, PathBuf};
+
+use include_commands_core::Rendered;
+use include_commands_core::case::{Case, Failure};
+use include_commands_core::read::text::read_file;
+use include_commands_core::spec::CommandSet;
+
+use super::exchange::{Ending, Exchange, output};
+use super::mask::Mask;
+use super::recording::{Judgement, Recording, Repeat};
+use super::settings::{Mode, Settings};
+use super::trial::{PLACE, Plan, Planner, Trial};
+use super::verdict::{Problem, ProblemKind, Run, Verdict};
+use super::{judge, store};
+use crate::call::{Config, Said};
+use crate::routing::Routing;
+use crate::usage::total;
+
+/// Runs the cases of one folder, from any number of threads.
+pub struct Runner {
+    /// What it does.
+    pub settings: Settings,
+    base: PathBuf,
+    folder: Routing,
+    exchange: Exchange,
+}
+
+impl Runner {
+    /// A runner that knows only the folder, whose paths start at `base`.
+    pub fn new(base: &Path, set: &CommandSet, settings: Settings) -> Self {
+        let mut config = Config::new(set);
+        config.routing.ignore_env = true;
+        let folder = config.routing.clone();
+        Self { settings, base: base.into(), folder, exchange: Exchange::new(config) }
+    }
+
+    /// Adds the user's config and variables, as a run of the program would. `None` once what is wrong
+    /// with them has been said.
+    #[cfg(feature = "cli")]
+    pub fn with_user_config(self, config_dir: Option<PathBuf>) -> Option<Self> {
+        let config = crate::cli::user_config(&self.folder.set, config_dir)?;
+        Some(Self { exchange: Exchange::new(config), ..self })
+    }
+
+    /// The case with each of its models. There is at least one.
+    pub fn trials<'c>(&self, case: &'c Case) -> Vec<Trial<'c>> {
+        let user = &self.exchange.client.config.routing;
+        Planner { base: &self.base, settings: &self.settings, folder: &self.folder, user }
+            .trials(case)
+    }
+
+    /// Runs the repeat at `index`.
+    pub fn run(&self, trial: &Trial<'_>, index: usize) -> Run {
+        let mut run = Run::default();
+        let plan = trial.plan.as_ref().map_err(Problem::clone);
+        run.problem = plan.and_then(|plan| self.check(trial, plan, index, &mut run)).err();
+        run
+    }
+
+    fn sends(&self) -> bool {
+        self.settings.mode != Mode::Replay && !self.settings.is_dry_run
+    }
+
+    fn check(
+        &self,
+        trial: &Trial<'_>,
+        plan: &Plan,
+        index: usize,
+        run: &mut Run,
+    ) -> Result<(), Problem> {
+        let (mut repeat, ending) = match self.replayed(trial, plan, index) {
+            Ok(replayed) => replayed,
+            Err(problem) if self.settings.mode == Mode::Replay => return Err(problem),
+            Err(problem) => {
+                plan.blank.as_ref().map_err(Problem::clone)?;
+                if self.sends() { self.ask(trial, plan, index, run)? } else { return Err(problem) }
+            }
+        };
+        let expect = &trial.case.expect;
+        run.output = Some(output(&ending).to_owned());
+        run.usage = repeat.answers.iter().map(|said| said.answer.usage).fold(None, total);
+        run.fallback = repeat.answers.last().and_then(|said| said.fallback.clone());
+        let outcome = |expected: &str, got: String| {
+            vec![Failure { what: "exit_code".into(), expected: expected.into(), got }]
+        };
+        run.failures = match (&ending, expect.exit_code) {
+            (Ok(checked), 0) => expect.failures(checked),
+            (Ok(_), _) => outcome("4", "0, as the answer met the contract".into()),
+            (Err(fault), 0) => outcome("0", format!("4, as {fault}")),
+            (Err(_), _) => Vec::new(),
+        };
+        let judged = match (&expect.rubric, &ending) {
+            (Some(rubric), Ok(it)) => {
+                self.judge(rubric, plan, &it.text, &mut repeat.judgement, run)
+            }
+            _ => Ok(()),
+        };
+        run.repeat = Some(repeat);
+        judged
+    }
+
+    fn replayed(
+        &self,
+        trial: &Trial<'_>,
+        plan: &Plan,
+        index: usize,
+    ) -> Result<(Repeat, Ending), Problem> {
+        let missing = |message: &str| Problem::new(ProblemKind::Missing, message);
+        let outdated =
+            |why| Problem::new(ProblemKind::Outdated, format!("the recording is outdated: {why}"));
+        let Some(recorded) = &plan.recorded else {
+            let problem = missing(match plan.replaces.is_empty() {
+                true => "there is no recording",
+                false => "the command's model has changed, and the new one has no recording",
+            });
+            return Err(if trial.model.is_empty() {
+                problem.needing(" --model MODEL")
+            } else {
+                problem
+            });
+        };
+        if !plan.is_fresh {
+            return Err(outdated("the prompt, its settings or its model changed"));
+        }
+        let repeat =
+            recorded.repeats.get(index).ok_or_else(|| missing("not every repeat is recorded"))?;
+        let ending = self.exchange.play(&plan.prompt, &repeat.answers);
+        Ok((
+            repeat.clone(),
+            ending.ok_or_else(|| outdated("the contract now asks the model again"))?,
+        ))
+    }
+
+    fn ask(
+        &self,
+        trial: &Trial<'_>,
+        plan: &Plan,
+        index: usize,
+        run: &mut Run,
+    ) -> Result<(Repeat, Ending), Problem> {
+        let spec = &*trial.case.command;
+        let env = spec.read_env().map_err(Problem::setup)?;
+        let prompt = trial.case.render(&env, PLACE).map_err(Problem::setup)?;
+        let file = read_file(&self.base.join(&trial.case.path)).unwrap_or_default();
+        let mut public = vec![&*file, spec.settings.output.schema.as_deref().unwrap_or_default()];
+        public.extend(plan.prompt.messages().iter().map(|message| message.content));
+        let asked =
+            self.exchange.ask(&trial.model, &prompt, Mask::of_variables(spec, &env, &public))?;
+        (run.time, run.warnings) = (Some(asked.time), asked.warnings);
+        let before = plan.recorded.as_ref().or(plan.replaces.first());
+        run.previous =
+            before.and_then(|it| self.last_words(&plan.prompt, &it.repeats.get(index)?.answers));
+        let ending =
+            self.exchange.play(&plan.prompt, &asked.answers).expect("`ask` has played them");
+        Ok((Repeat { answers: asked.answers, judgement: None }, ending))
+    }
+
+    /// What an old call ended with, even if today's contract would go on.
+    fn last_words(&self, prompt: &Rendered, answers: &[Said]) -> Option<String> {
+        let last = answers.last()?;
+        let ending = self.exchange.play(prompt, std::slice::from_ref(last));
+        Some(ending.as_ref().map_or(last.answer.text.trim(), output).to_owned())
+    }
+
+    fn judge(
+        &self,
+        rubric: &str,
+        plan: &Plan,
+        answer: &str,
+        recorded: &mut Option<Judgement>,
+        run: &mut Run,
+    ) -> Result<(), Problem> {
+        let (prompt, question) =
+            (judge::prompt(rubric, &plan.prompt, answer), judge::question(rubric, answer));
+        let mut earlier = plan.recorded.iter().chain(&plan.replaces).flat_map(|it| &it.repeats);
+        let earlier = earlier.find_map(|repeat| Some(repeat.judgement.as_ref()?.model.clone()));
+        let Some(model) = self.settings.judge.clone().or(earlier) else {
+            let problem = Problem::new(ProblemKind::Missing, "the rubric has no judge");
+            return Err(problem.needing(" --judge MODEL"));
+        };
+        let play = |answers: &[Said]| self.exchange.play(&prompt, answers).map(judge::verdict);
+        let fresh = recorded.as_ref().filter(|it| it.question == question && it.model == model);
+        let (passes, reason) = match fresh.and_then(|it| play(&it.answers)?.ok()) {
+            Some(verdict) => verdict,
+            None if self.sends() => {
+                let asked = self.exchange.ask(&model, &prompt, Mask::default());
+                let answers = asked.map_err(|problem| problem.of_judge(&model))?.answers;
+                let verdict = play(&answers).expect("`ask` has played them");
+                let no_verdict = |why| Problem::new(ProblemKind::Backend, why).of_judge(&model);
+                let verdict = verdict.map_err(no_verdict)?;
+                *recorded = Some(Judgement { model, question, answers });
+                verdict
+            }
+            None if recorded.is_none() => {
+                return Err(Problem::new(
+                    ProblemKind::Missing,
+                    "the rubric has no recorded verdict",
+                ));
+            }
+            None => {
+                let message = "the verdict is outdated: the rubric or the judge changed";
+                return Err(Problem::new(ProblemKind::Outdated, message));
+            }
+        };
+        if !passes {
+            let got = format!("a no from the judge: {reason}");
+            run.failures.push(Failure {
+                what: "rubric".into(),
+                expected: format!("{rubric:?}"),
+                got,
+            });
+        }
+        run.reason = Some(reason);
+        Ok(())
+    }
+
+    /// Takes every repeat's run, in order, and stores them if this run records.
+    pub fn finish<'c>(&self, trial: &Trial<'c>, runs: Vec<Run>) -> Verdict<'c> {
+        let (plan, model) = (trial.plan.as_ref().ok(), trial.model.clone());
+        let prompt = plan.map(|plan| plan.prompt.clone());
+        let mut verdict = Verdict {
+            case: trial.case,
+            model,
+            prompt,
+            runs,
+            is_stored: false,
+            removed: Vec::new(),
+        };
+        if let Some(plan) = plan.filter(|_| self.sends() && self.settings.mode == Mode::Record)
+            && let Err(why) = self.store(plan, &mut verdict)
+        {
+            let folder = trial.case.recordings();
+            let message = format!("cannot store the recording in `{}`: {why}", folder.display());
+            verdict.runs[0].problem = Some(Problem::setup(message));
+        }
+        verdict
+    }
+
+    fn store(&self, plan: &Plan, verdict: &mut Verdict<'_>) -> std::io::Result<()> {
+        let fresh = plan.recorded.as_ref().filter(|_| plan.is_fresh);
+        let Some(head) = plan.blank.as_ref().ok().or(fresh) else { return Ok(()) };
+        let wanted = verdict.runs.len().max(fresh.map_or(0, |it| it.wanted));
+        let repeat = |at: usize| {
+            let new = verdict.runs.get(at).and_then(|run| run.repeat.as_ref());
+            new.or_else(|| fresh?.repeats.get(at)).cloned()
+        };
+        let recording =
+            Recording { wanted, repeats: (0..wanted).filter_map(repeat).collect(), ..head.clone() };
+        if recording.repeats.is_empty() {
+            return Ok(());
+        }
+        let path = |it: &Recording| verdict.case.recordings().join(store::file_name(&it.model));
+        if plan.recorded.as_ref() != Some(&recording) {
+            store::write(&self.base.join(path(&recording)), &recording)?;
+            verdict.is_stored = true;
+        }
+        for old in plan.replaces.iter().map(path) {
+            if std::fs::remove_file(self.base.join(&old)).is_ok() {
+                verdict.removed.push(old);
+            }
+        }
+        Ok(())
+    }
+}

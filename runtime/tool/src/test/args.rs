@@ -1,0 +1,78 @@
+//! The command line of `test`.
+
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+use clap::builder::NonEmptyStringValueParser;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use include_commands::__private::testing::{Mode, Settings};
+use include_commands_core::case;
+use include_commands_core::read::Options;
+
+use crate::usual_folder;
+
+pub fn command() -> Command {
+    let option = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
+    let switch = |name, help| option(name, help).action(ArgAction::SetTrue);
+    let count =
+        |name, help| option(name, help).value_name("N").value_parser(value_parser!(NonZeroU16));
+    let path =
+        |name, what, help| option(name, help).value_name(what).value_parser(value_parser!(PathBuf));
+    let model = |name, help| {
+        option(name, help).value_name("MODEL").value_parser(NonEmptyStringValueParser::new())
+    };
+    Command::new("test").about("Run the cases in tests/, by default from their recordings").args([
+        Arg::new("FOLDER").help("The commands [default: commands, or else .claude/commands]"),
+        Arg::new("FILTER").num_args(1..).help("Run only the cases whose name has this in it"),
+        switch("record", "Ask the model for what has no fresh recording, and store it"),
+        switch("live", "Ask the model for everything, and store nothing").conflicts_with("record"),
+        model("model", "Use this model; repeat it to compare").short('m').action(ArgAction::Append),
+        count("repeat", "Run each case this often [default: as recorded, or else 1]"),
+        model("judge", "The model that grades a rubric [default: as recorded]"),
+        switch("failed", "Run only the cases that failed the last time"),
+        count("jobs", "Calls to make at once").default_value("4"),
+        switch("show-prompt", "Show the prompt of each failure"),
+        switch("json", "Print the results as JSON"),
+        path("junit", "FILE", "Also write the results as JUnit XML"),
+        switch("dry-run", "Show what is recorded and what would be sent")
+            .conflicts_with_all(["json", "junit"]),
+        switch("trust", "Use the folder's backends for this run"),
+        path("config-dir", "DIR", "Where your own models/ and backends/ are"),
+    ])
+}
+
+/// The first word is a filter too, if the usual folder is there and the word names no other.
+pub fn folder_and_filters(matches: &ArgMatches) -> (PathBuf, Vec<&str>) {
+    let words = ["FOLDER", "FILTER"].map(|id| matches.get_many::<String>(id).into_iter().flatten());
+    let mut words: Vec<_> = words.into_iter().flatten().map(String::as_str).collect();
+    let is_folder = |word: &Path| {
+        let is_of_cases = word.strip_prefix(".").unwrap_or(word).starts_with(case::FOLDER);
+        !usual_folder().is_dir() || (word.is_dir() && (!is_of_cases || word.ends_with("commands")))
+    };
+    match words.first().is_some_and(|word| is_folder(Path::new(word))) {
+        true => (words.remove(0).into(), words),
+        false => (usual_folder().into(), words),
+    }
+}
+
+pub fn settings(matches: &ArgMatches, folder: &Path, options: &Options) -> Settings {
+    let mut models = Vec::new();
+    for model in matches.get_many::<String>("model").into_iter().flatten() {
+        if !models.contains(model) {
+            models.push(model.clone());
+        }
+    }
+    Settings {
+        folder: folder.display().to_string(),
+        options: options.clone(),
+        mode: match (matches.get_flag("record"), matches.get_flag("live")) {
+            (true, _) => Mode::Record,
+            (_, true) => Mode::Live,
+            _ => Mode::Replay,
+        },
+        is_dry_run: matches.get_flag("dry-run"),
+        models,
+        repeat: matches.get_one::<NonZeroU16>("repeat").map(|count| count.get().into()),
+        judge: matches.get_one::<String>("judge").cloned(),
+    }
+}

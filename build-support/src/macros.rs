@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use include_commands_core::read::{Diagnostic, Lint, Options, near_or_all, read_folder};
+use include_commands_core::case;
+use include_commands_core::read::{
+    Diagnostic, Folder, Lint, Options, Severity, near_or_all, read_cases, read_folder,
+};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Ident, LitStr, Token, bracketed};
 
-use crate::watch::marker;
+use crate::watch::{marker, stamp};
 use crate::{crate_root, generate, generated_file};
 
 struct Input {
@@ -69,19 +72,24 @@ pub fn include_commands(input: TokenStream) -> TokenStream {
     }
     let items = generate::module(&runtime, &generate::items(&folder));
     let reports = folder.diagnostics.iter().map(|diagnostic| report(diagnostic, &written));
-    let files = folder
-        .files
-        .iter()
-        .filter_map(|file| crate_root().join(file).into_os_string().into_string().ok());
+    let tracked = tracked(&folder.files);
     quote! {
         #items
         #(#reports)*
-        // The compiler notes what these macros read, and cargo builds again when that changes.
         const _: () = {
             let _ = ::core::option_env!(#marker);
-            #(let _ = ::core::include_bytes!(#files);)*
+            #tracked
         };
     }
+}
+
+/// The compiler notes what `include_bytes!` and `option_env!` read, and cargo builds again when
+/// that changes.
+fn tracked<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> TokenStream {
+    let root = crate_root();
+    let files =
+        files.into_iter().filter_map(|it| root.join(it).into_os_string().into_string().ok());
+    quote!(#(let _ = ::core::include_bytes!(#files);)*)
 }
 
 fn unwatched(folder: &str, options: &Options) -> Option<Diagnostic> {
@@ -109,6 +117,44 @@ fn report(diagnostic: &Diagnostic, at: &LitStr) -> TokenStream {
             #name();
         };
     }
+}
+
+/// `test_commands!`.
+pub fn test_commands(input: TokenStream) -> TokenStream {
+    let Input { runtime, folder: written, options } = match syn::parse2(input) {
+        Ok(input) => input,
+        Err(error) => return error.into_compile_error(),
+    };
+    let path = PathBuf::from(written.value());
+    let folder = read_folder(&crate_root(), &path, &options);
+    let mut cases = read_cases(&crate_root(), &path, &folder, &options);
+    // The commands' warnings are for `include_commands!` to give.
+    let mut problems: Vec<_> =
+        folder.diagnostics.into_iter().filter(Diagnostic::is_error).collect();
+    problems.append(&mut cases.diagnostics);
+    if !problems.is_empty() {
+        return problems.iter().map(|problem| report(problem, &written)).collect();
+    }
+    let warning = cases.cases.is_empty().then(|| report(&no_case(&path), &written));
+    let stamp = stamp(&path).filter(|stamp| stamp.is_file());
+    let names: Vec<_> = cases.cases.iter().map(|case| &*case.name).collect();
+    let tests = generate::tests(&runtime, &written, &options, &names, stamp.as_deref());
+    let files = cases.cases.iter().map(|case| &case.path).chain(&folder.files).chain(&stamp);
+    let tracked = tracked(files);
+    quote! {
+        #tests
+        #warning
+        #[cfg(test)]
+        const _: () = { #tracked };
+    }
+}
+
+fn no_case(folder: &Path) -> Diagnostic {
+    let tests = Folder::scope_root(folder).join(case::FOLDER).display().to_string();
+    let help = format!("a case is `{tests}/<command>/<case>.toml`, with an `[expect]` table");
+    let mut diagnostic = Diagnostic::error(tests, "there is no case to test").with_help(help);
+    diagnostic.severity = Severity::Warning;
+    diagnostic
 }
 
 /// `include_generated!`.

@@ -34,6 +34,9 @@ pub fn watch(folder: impl AsRef<Path>) {
     if let Err(error) = watch_absent(&absent, folder) {
         println!("cargo::warning=cargo will not notice a new `models/` or `backends/`: {error}");
     }
+    if let Err(error) = stamp(folder).map_or(Ok(()), |stamp| create_old(&stamp)) {
+        println!("cargo::warning=a new test case will not get a `#[test]` of its own: {error}");
+    }
     // The macro reads this, so it is part of the key under which a compiler cache stores the crate.
     println!("cargo::rustc-env={}={:016x}", marker(folder), listing.finish());
 }
@@ -65,6 +68,16 @@ fn watch_absent(absent: &[PathBuf], _: &Path) -> io::Result<()> {
         true => Err(io::Error::other("create both folders, even if they stay empty")),
         false => Ok(()),
     }
+}
+
+/// An empty file that only the tests of `test_commands!` depend on. They touch it when they find a
+/// new case. Watching `tests/` instead would build the program again for each edit or recording.
+pub(crate) fn stamp(folder: &Path) -> Option<PathBuf> {
+    Some(Path::new(&std::env::var_os("OUT_DIR")?).join(format!("{}.cases", folder_key(folder))))
+}
+
+fn create_old(path: &Path) -> io::Result<()> {
+    std::fs::File::create(path)?.set_modified(std::time::UNIX_EPOCH)
 }
 
 /// The variable by which the macro knows that `folder` is watched.

@@ -14,3 +14,9 @@ pub fn include_commands(input: TokenStream) -> TokenStream {
 pub fn include_generated(input: TokenStream) -> TokenStream {
     macros::include_generated(input.into()).into()
 }
+
+/// What `include_commands::test_commands!` expands to.
+#[proc_macro]
+pub fn test_commands(input: TokenStream) -> TokenStream {
+    macros::test_commands(input.into()).into()
+}

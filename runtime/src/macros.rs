@@ -29,6 +29,34 @@ macro_rules! include_generated {
     };
 }
 
+/// Gives one `#[test]` for each case in the `tests/` beside a folder of commands. A test replays the
+/// case's recordings, so it needs no server and no key.
+///
+/// It takes the path and the options of [`include_commands!`]. The case `tests/git/review/leak.toml`
+/// is the test `cases::git::review::leak`, and a wrong case is a compile error.
+///
+/// The test `cases::added_since_the_build` replays the cases that cargo has not noticed yet. They
+/// have tests of their own from the next `cargo test` on.
+#[cfg(feature = "test")]
+#[macro_export]
+macro_rules! test_commands {
+    ($folder:literal $(, $($options:tt)*)?) => {
+        $crate::__private::test_commands! { $crate $folder $(, $($options)*)? }
+    };
+}
+
+/// Gives one `#[test]` for each test case. It needs the feature `test`.
+#[cfg(not(feature = "test"))]
+#[macro_export]
+macro_rules! test_commands {
+    ($($input:tt)*) => {
+        ::core::compile_error!(
+            "`test_commands!` needs the feature `test` of `include-commands`; \
+             add that crate with it to `[dev-dependencies]`"
+        );
+    };
+}
+
 // The generator runs on the host, whose features can differ from the target's.
 #[cfg(feature = "schema")]
 #[doc(hidden)]

@@ -28,7 +28,11 @@ pub use {
 };
 
 #[cfg(feature = "test")]
-pub use {crate::testing::replay, include_commands_core::read::Options};
+pub use {
+    crate::testing::{replay, replay_added},
+    include_commands_core::read::Options,
+    include_commands_macros::test_commands,
+};
 
 /// What the standalone tool runs test cases with.
 #[cfg(feature = "test")]

@@ -8,6 +8,7 @@ mod builtins;
 mod cache;
 mod case_assertions;
 mod case_files;
+mod case_macro;
 mod catalog;
 mod claude;
 mod cli;

@@ -104,7 +104,10 @@ fn new_never_overwrites() {
         home.text("fresh/Cargo.toml")
             .contains(r#"include-commands = { git = "https://example.com/\"a" }"#)
     );
-    assert_eq!(Program::tool(&home.join("fresh"), "check").run().ok(), "1 command, 0 warnings\n");
+    assert_eq!(
+        Program::tool(&home.join("fresh"), "check").run().ok(),
+        "1 command, 1 case, 0 warnings\n"
+    );
     assert!(!home.join("x").exists());
 }
 
@@ -115,4 +118,31 @@ fn new_keeps_the_paths_by_which_commands_name_their_partials() {
     );
     Program::tool(&home, "new copy --from ./prompts/../prompts").run().ok();
     assert_eq!(Program::of(&home.join("copy"), "x --print").run().ok(), "P\n\n");
+}
+
+#[test]
+fn new_copies_cases_with_their_files_and_recordings() {
+    let home = Folder::new(
+        "== prompts/a.md\nA\n== tests/a/one.toml\ninput.file = '../in.txt'\nexpect.lines = 1\n== tests/in.txt\nI\n\
+         == tests/a/one.recorded/model.toml\nR\n== tests/a/broken.toml\n[expect]\n== tests/other.rs\n",
+    );
+    assert!(
+        Program::tool(&home, "new copy --from prompts --one-based")
+            .run()
+            .stderr
+            .contains("some cases have errors")
+    );
+    for file in [
+        "tests/a/one.toml",
+        "tests/in.txt",
+        "tests/a/one.recorded/model.toml",
+        "tests/a/broken.toml",
+    ] {
+        assert_eq!(home.text(&format!("copy/{file}")), home.text(file));
+    }
+    assert!(!home.join("copy/tests/other.rs").exists());
+    assert_eq!(
+        home.text("copy/tests/commands.rs"),
+        "include_commands::test_commands!(\"commands\", one_based);\n"
+    );
 }

@@ -1,5 +1,6 @@
 //! From checked specs to Rust. Nothing here can fail.
 
+mod cases;
 mod choice;
 mod command;
 mod data;
@@ -16,6 +17,7 @@ use include_commands_core::read::Folder;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
+pub use cases::tests;
 use modules::Modules;
 use pool::Pool;
 use types::{Registry, Site};

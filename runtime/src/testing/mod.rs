@@ -15,7 +15,7 @@ mod store;
 mod trial;
 mod verdict;
 
-pub use replay::replay;
+pub use replay::{replay, replay_added};
 pub use runner::Runner;
 pub use settings::{Mode, Settings};
 pub use trial::Trial;

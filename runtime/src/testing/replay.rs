@@ -1,7 +1,10 @@
 //! One case as one test of `cargo test`.
 
+use std::collections::HashSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use include_commands_core::read::text::harmless;
 use include_commands_core::read::{Cases, Diagnostic, Options, read_cases, read_folder};
@@ -23,6 +26,32 @@ struct Suite {
 #[track_caller]
 pub fn replay(manifest_dir: &str, folder: &str, options: &Options, case_name: &str) {
     let failures = Suite::shared(Path::new(manifest_dir), folder, options).failures(case_name);
+    if !failures.is_empty() {
+        panic!("{}", harmless(&failures.join("\n\n")));
+    }
+}
+
+/// Replays each case that is not among `known`, since a macro cannot make cargo watch a folder.
+/// Touching `stamp` has cargo build the tests again.
+#[track_caller]
+pub fn replay_added(
+    manifest_dir: &str,
+    folder: &str,
+    options: &Options,
+    known: &[&str],
+    stamp: Option<&str>,
+) {
+    let suite = Suite::shared(Path::new(manifest_dir), folder, options);
+    let known: HashSet<_> = known.iter().copied().collect();
+    let whole = suite.cases.cases.iter().map(|case| &*case.name);
+    let names = whole.chain(suite.cases.broken.iter().map(|case| &*case.name));
+    let added: Vec<_> = names.filter(|name| !known.contains(name)).collect();
+    if let Some(stamp) = stamp.filter(|_| !added.is_empty()) {
+        // If this fails, the cases go on running here.
+        let file = File::options().write(true).open(stamp);
+        let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
+    }
+    let failures: Vec<_> = added.into_iter().flat_map(|name| suite.failures(name)).collect();
     if !failures.is_empty() {
         panic!("{}", harmless(&failures.join("\n\n")));
     }

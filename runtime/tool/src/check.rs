@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use include_commands_core::json::Json;
-use include_commands_core::read::{Cases, Diagnostic, Options, read_cases, read_folder};
+use include_commands_core::read::{Diagnostic, Options, read_cases, read_folder};
 use include_commands_core::spec::Keyword;
 
 use crate::{Failure, count, print, report, usual_folder};
@@ -13,11 +13,7 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
     let given = matches.get_one::<PathBuf>("FOLDER").map(PathBuf::as_path);
     let path = given.unwrap_or(usual_folder());
     let mut folder = read_folder(Path::new(""), path, options);
-    // Without its commands, each case would be reported as naming none.
-    let cases = match folder.command_files.is_empty() {
-        true => Cases::default(),
-        false => read_cases(Path::new(""), path, &folder, options),
-    };
+    let cases = read_cases(Path::new(""), path, &folder, options);
     folder.diagnostics.extend(cases.diagnostics);
     if matches.get_flag("json") {
         print(folder.diagnostics.iter().map(to_json).collect::<Json>())?;

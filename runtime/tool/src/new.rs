@@ -5,21 +5,29 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
+use include_commands_core::case::RECORDED;
 use include_commands_core::json::Json;
-use include_commands_core::read::{Folder, Lint, Options, normal_path, read_folder};
+use include_commands_core::read::{Folder, Lint, Options, normal_path, read_cases, read_folder};
 use include_commands_core::spec::Package;
 
 use crate::{Failure, print, report, say};
 
-const TEMPLATES: [(&str, &str); 8] = [
+const TEMPLATES: [(&str, &str); 9] = [
     ("Cargo.toml", include_str!("../templates/manifest.toml")),
     ("build.rs", include_str!("../templates/build.rs.txt")),
     ("src/main.rs", include_str!("../templates/main.rs.txt")),
+    ("tests/commands.rs", "include_commands::test_commands!(\"commands\"@OPTIONS@);\n"),
     ("README.md", include_str!("../templates/readme.md")),
     (".github/workflows/release.yml", include_str!("../templates/release.yml")),
     (".gitignore", "/target\n"),
     ("models/.gitkeep", ""),
     ("backends/.gitkeep", ""),
+];
+
+/// What a crate starts with if it is not copied from a folder.
+const EXAMPLE: [(&str, &str); 2] = [
+    ("commands/translate.md", include_str!("../templates/translate.md")),
+    ("tests/translate/french.toml", include_str!("../templates/case.toml")),
 ];
 
 /// The content of each file, by its path in the new crate.
@@ -48,10 +56,7 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
     }
     let mut files = match from {
         Some(folder) => copy(folder, &options)?,
-        None => Files::from([(
-            "commands/translate.md".into(),
-            include_str!("../templates/translate.md").into(),
-        )]),
+        None => EXAMPLE.into_iter().map(|(path, text)| (path.into(), text.into())).collect(),
     };
     let [runtime, build] = sources(matches)?;
     let values = [
@@ -103,7 +108,7 @@ fn needs_one_based(from: &Path, options: &Options) -> bool {
     !options.one_based && found.iter().any(|it| it.is_error() && it.lint == Some(Lint::OneBased))
 }
 
-/// Every file that a build of `from` reads, unchanged.
+/// Every file that a build or a test of `from` reads, unchanged.
 fn copy(from: &Path, options: &Options) -> Result<Files, Failure> {
     let folder = read_folder(Path::new(""), from, options);
     report(&folder)?;
@@ -115,7 +120,7 @@ fn copy(from: &Path, options: &Options) -> Result<Files, Failure> {
     let partials: BTreeSet<_> =
         partials.map(|partial| normal_path(Path::new(&*partial.path))).collect();
     let mut files = Files::new();
-    for file in &folder.files {
+    for file in folder.files.iter().chain(&test_files(from, &folder, options)?) {
         let content = std::fs::read(file).map_err(|why| failed("read", file, &why))?;
         let path = whole(file);
         let Ok(in_scope) = path.strip_prefix(&scope_root) else {
@@ -133,6 +138,32 @@ fn copy(from: &Path, options: &Options) -> Result<Files, Failure> {
             files.insert(in_scope.to_owned(), content);
         }
     }
+    Ok(files)
+}
+
+/// The cases, the files that they name, and their recordings. A broken case stops no build, so it is
+/// copied too.
+fn test_files(from: &Path, folder: &Folder, options: &Options) -> Result<Vec<PathBuf>, Failure> {
+    let cases = read_cases(Path::new(""), from, folder, options);
+    if cases.has_errors() {
+        say(io::stderr(), "note: some cases have errors, which `include-commands check` shows");
+    }
+    let paths = cases.cases.iter().map(|it| &it.path).chain(cases.broken.iter().map(|it| &it.path));
+    let mut open: Vec<_> = paths.map(|case| case.with_extension(RECORDED)).collect();
+    let mut files = cases.files;
+    while let Some(path) = open.pop() {
+        // No link is followed, so nothing from outside is copied.
+        match path.symlink_metadata() {
+            Ok(found) if found.is_file() => files.push(path),
+            Ok(found) if found.is_dir() => {
+                for entry in path.read_dir().map_err(|why| failed("read", &path, &why))? {
+                    open.push(entry.map_err(|why| failed("read", &path, &why))?.path());
+                }
+            }
+            _ => {}
+        }
+    }
+    files.retain(|file| file.is_file());
     Ok(files)
 }
 

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::checks::{Checker, Patterns, check_ignore_case};
+use super::checks::{Checker, Patterns};
 use super::file::{CaseFile, CheckTable, ExpectTable, OutcomeTable};
+use super::futile::check_ignore_case;
 use super::shape::{Kind, Shape};
 use crate::case::{Assertion, Expect};
 use crate::json::{Json, is_pointer, pointer_tokens};

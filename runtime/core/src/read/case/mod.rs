@@ -4,6 +4,7 @@ mod call;
 mod checks;
 mod expect;
 mod file;
+mod futile;
 mod named_file;
 mod shape;
 mod walk;
@@ -59,6 +60,10 @@ impl Cases {
 /// Reads and checks the cases of `folder`, for which `read_folder` gave `commands`. Paths are opened
 /// from `base`, and shown without it.
 pub fn read_cases(base: &Path, folder: &Path, commands: &Folder, options: &Options) -> Cases {
+    // The folder's own error says why. Each case would only add that it names no command.
+    if commands.command_files.is_empty() {
+        return Cases::default();
+    }
     let broken = commands.broken.iter().map(|spec| (&*spec.name, None));
     let whole = commands.set.commands.iter().map(|spec| (&*spec.name, Some(spec)));
     let root = scope_root(folder).join(case::FOLDER);

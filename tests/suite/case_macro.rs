@@ -1,0 +1,73 @@
+//! `test_commands!` in a user's crate, built by cargo.
+
+use include_commands_tests::{Program, Response, Scratch, Server};
+
+const CASE: &str = "[expect]\ncontains = 'Bonjour'";
+
+#[test]
+fn cargo_notices_each_change_to_the_cases_and_never_builds_the_program_for_one() {
+    let scratch = Scratch::new(
+        "with-cases",
+        &["default"],
+        r#"== src/main.rs
+include_commands::include_commands!("commands", exclude = ["drafts/**"]);
+fn main() {}
+== tests/commands.rs
+#![deny(warnings)]
+include_commands::test_commands!("commands", exclude = ["drafts/**"], allow = ["one-based"]);
+== commands/type/match.md
+Greet
+== commands/drafts/broken.md
+---
+"#,
+    );
+    for name in ["a-b", "a_b", "1 É", "self", "fn"] {
+        scratch.write(format!("tests/type/match/{name}.toml"), CASE);
+    }
+    let server = Server::new(|request| Response::to(request, "Bonjour"));
+    let record = || {
+        Program::tool(&scratch, "test --record --model openai/m --exclude drafts/**")
+            .against(&server)
+            .run()
+            .ok()
+    };
+    let test = || scratch.cargo("test --test commands");
+    let is_fresh = || !scratch.cargo("test --no-run --test commands").stderr.contains("Compiling");
+    let built_at = || scratch.path().metadata().unwrap().modified().unwrap();
+
+    let unrecorded = test();
+    assert!(unrecorded.stdout.contains("1 passed; 5 failed"), "{unrecorded:?}");
+    let first_build = built_at();
+    record();
+    assert!(is_fresh());
+    let listed = test().ok();
+    for name in ["a_b", "a_b_", "_1_é", "self_", "r#fn"] {
+        assert!(listed.contains(&format!("cases::r#type::r#match::{name} ... ok")), "{listed}");
+    }
+
+    scratch.write("tests/type/match/new.toml", CASE);
+    let added = test();
+    assert!(added.stdout.contains("added_since_the_build ... FAILED"), "{added:?}");
+    record();
+    assert!(test().ok().contains("r#match::new ... ok") && is_fresh());
+
+    scratch.edit("tests/type/match/new.toml", "contains", "contain");
+    test().fails(101, "--> tests/type/match/new.toml:2:1");
+    scratch.cargo("build").ok();
+    std::fs::remove_file(scratch.join("tests/type/match/new.toml")).unwrap();
+    assert!(test().ok().contains("6 passed"));
+    assert_eq!(built_at(), first_build);
+}
+
+#[test]
+fn without_its_feature_the_macro_gives_one_error() {
+    let scratch = Scratch::new(
+        "no-test-feature",
+        &[],
+        "== src/lib.rs\ninclude_commands::test_commands!(\"commands\");\n== commands/a.md\nA",
+    );
+    scratch
+        .cargo("build")
+        .fails(101, "needs the feature `test`")
+        .fails(101, "due to 1 previous error");
+}

@@ -135,17 +135,15 @@ impl<'m> Shape<'m> {
                 format!("the answer has {} here, and never {}", self.kinds(), kind.name());
             return refuse(report, span, message);
         }
-        let is_integer = |r#type: &Type| matches!(r#type, Type::Integer(_));
+        let is_whole =
+            !self.types.is_empty() && self.types().all(|it| matches!(it, Type::Integer(_)));
         match value {
             Json::String(text) => self.check_choice(text, ignore_case, span, report)?,
-            Json::Number(number) if number.as_f64().is_some_and(|it| it.fract() != 0.0) => {
-                if !self.types.is_empty() && self.types().all(is_integer) {
-                    return refuse(
-                        report,
-                        span,
-                        format!("the answer has a whole number here, and never {number}"),
-                    );
-                }
+            Json::Number(number)
+                if is_whole && number.as_f64().is_some_and(|it| it.fract() != 0.0) =>
+            {
+                let message = format!("the answer has a whole number here, and never {number}");
+                return refuse(report, span, message);
             }
             _ => {}
         }

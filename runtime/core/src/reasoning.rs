@@ -61,7 +61,7 @@ pub fn after_unopened(answer: &str) -> Option<(&'static str, &str)> {
         return Some((PLAIN, rest));
     }
     // Most answers have no tag, and this spares them a search for each.
-    if !answer.contains(['>', '▷']) && !answer.contains("[/") {
+    if !answer.contains('>') && !answer.contains('▷') && !answer.contains("[/") {
         return None;
     }
     let found = |(opening, closing): (&'static str, &'static str)| {

@@ -79,12 +79,14 @@ pub fn read_folder(base: &Path, folder: &Path, options: &Options) -> Folder {
     let mut schemas: Vec<_> =
         reader.cache.schemas.values().flatten().map(|it| SchemaFile::clone(it)).collect();
     schemas.sort_by(|a, b| a.parts.cmp(&b.parts));
+    reader.files.sort();
+    reader.files.dedup();
     Folder {
         set,
         schemas,
         broken,
         command_files,
-        files: reader.files.into_iter().collect(),
+        files: reader.files,
         diagnostics: reader.diagnostics,
     }
 }

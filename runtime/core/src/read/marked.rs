@@ -125,6 +125,10 @@ fn may_have_marks(line: &str) -> bool {
 
 fn mark<'a>(text: &'a str, within: &Span, word: Span, depth: usize) -> Option<Marked<'a>> {
     let (before, after) = (&text[within.start..word.start], &text[word.end..within.end]);
+    let is_word = |c: char| c.is_ascii_alphanumeric();
+    if before.trim_ascii_end().ends_with(is_word) && after.trim_ascii_start().starts_with(is_word) {
+        return None;
+    }
     let is_left = |c| OPEN.contains(&c) || is_gap(c) || c == '\n';
     let left = &before[before.trim_end_matches(is_left).len()..];
     let right = after.trim_start_matches(|c| CLOSE.contains(&c) || is_gap(c));

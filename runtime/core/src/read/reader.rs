@@ -1,6 +1,5 @@
 //! What the steps of reading a folder share.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::cache::Cache;
@@ -33,7 +32,7 @@ pub struct Reader<'a> {
     pub(super) compiled: Option<OwnedSet>,
     pub(super) cache: Cache,
     pub(super) validators: Validators,
-    pub(super) files: BTreeSet<PathBuf>,
+    pub(super) files: Vec<PathBuf>,
     /// The problems found so far.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -56,7 +55,7 @@ impl<'a> Reader<'a> {
             compiled: None,
             cache: Cache::default(),
             validators: Validators::default(),
-            files: BTreeSet::new(),
+            files: Vec::new(),
             diagnostics: diagnostics.collect(),
         }
     }
@@ -74,7 +73,7 @@ impl<'a> Reader<'a> {
     /// Reads a file, and notes that the result depends on it.
     pub(super) fn read(&mut self, path: &Path) -> Result<String, Unreadable> {
         let text = read_file(&self.base.join(path))?;
-        self.files.insert(path.to_owned());
+        self.files.push(path.to_owned());
         Ok(text)
     }
 

@@ -90,7 +90,7 @@ pub(super) fn has_issued_key(text: &str) -> bool {
         longest.len() >= 16 || (longest.len() >= 8 && longest.contains(char::is_numeric))
     };
     let is_key = |word: &str| PREFIXES.iter().filter_map(|it| word.strip_prefix(it)).any(is_opaque);
-    text.split(|c| !is_word_character(c)).any(is_key)
+    text.split(|c| !is_word_character(c)).any(|word| word.len() > 8 && is_key(word))
 }
 
 /// Whether `word` is an issued key, or has a long run that switches between digits and the two
@@ -118,7 +118,7 @@ pub(super) fn redacted(line: &str) -> String {
         let word = part.trim_end_matches(|c| !is_word_character(c));
         let after = &line[shown.len() + word.len()..];
         shown += &if looks_like_key(word) { starred(word) } else { word.to_owned() };
-        if is_secret_name(word) && sets_a_value(after) {
+        if sets_a_value(after) && is_secret_name(word) {
             return shown + &starred(after);
         }
         shown += &part[word.len()..];

@@ -43,6 +43,14 @@ impl YamlField<'_> {
         Some(text.trim()).filter(|text| !text.is_empty()).map(Text::from)
     }
 
+    /// The value, if it is several plain words, which are a string to any reader of YAML.
+    pub fn phrase(&self) -> Option<&str> {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || " ,.-".contains(c);
+        let text = self.source.strip_prefix(' ')?.trim_matches(' ');
+        let is_phrase = text.starts_with(char::is_alphabetic) && text.contains(' ');
+        (is_phrase && text.chars().all(is_plain)).then_some(text)
+    }
+
     /// The value as data, or else as text.
     pub fn data(&self) -> Json {
         self.value.clone().unwrap_or_else(|| self.text().as_ref().into())

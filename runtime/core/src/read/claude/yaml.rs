@@ -42,6 +42,10 @@ pub(super) fn read<'a>(
     stray::check(&strays, &fields, parts, report);
     let share = BUDGET / fields.len().max(1);
     for field in &mut fields {
+        if let Some(phrase) = field.phrase() {
+            field.value = Some(phrase.into());
+            continue;
+        }
         let lines = &text[field.span.clone()];
         match parse(lines, share.max(64 * lines.len())) {
             Ok(Json::Object(mut entries)) if entries.len() == 1 => {

@@ -6,8 +6,8 @@ use crate::spec::Keyword;
 
 /// `---`, with nothing else that can be seen.
 pub(super) fn is_fence(line: &str) -> bool {
-    let visible: String = line.chars().filter(|&c| !is_invisible(c)).collect();
-    visible.trim_end() == "---"
+    let mut visible = line.chars().filter(|&c| !is_invisible(c));
+    visible.by_ref().take(3).eq("---".chars()) && visible.all(char::is_whitespace)
 }
 
 /// A fence, or what a slip, an editor's autocorrection or another tool's habit makes of one.

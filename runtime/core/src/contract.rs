@@ -241,10 +241,11 @@ impl Validators {
     /// The validator for `schema`, or why it cannot be used.
     pub(crate) fn compile(&self, schema: &str) -> Result<std::sync::Arc<Schema>, String> {
         let mut compiled = self.compiled.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        if !compiled.contains_key(schema) {
-            compiled.insert(schema.to_owned(), Schema::new(schema)?.into());
+        if let Some(known) = compiled.get(schema) {
+            return Ok(known.clone());
         }
-        Ok(compiled[schema].clone())
+        let new = Schema::new(schema)?.into();
+        Ok(compiled.entry(schema.to_owned()).or_insert(new).clone())
     }
 }
 

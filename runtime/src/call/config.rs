@@ -39,14 +39,13 @@ impl Config {
 
     /// The user's own backend may know names that no file defines, or need none.
     pub fn target(&self, spec: &Spec) -> Result<Target, Error> {
-        match Target::of(spec, &self.routing) {
-            Err(_) if self.backend.is_some() => Ok(Target::undefined(
-                self.routing.model_name(spec).unwrap_or_default(),
-                spec,
-                &self.routing,
-            )),
-            found => found,
+        if self.backend.is_none() {
+            return Target::of(spec, &self.routing);
         }
+        let name = self.routing.model_name(spec);
+        let defined = name.as_ref().and_then(|_| Target::of(spec, &self.routing).ok());
+        Ok(defined
+            .unwrap_or_else(|| Target::undefined(name.unwrap_or_default(), spec, &self.routing)))
     }
 }
 

@@ -39,8 +39,8 @@ pub(crate) struct CallOptions {
 }
 
 /// Reads an answer into the caller's type, while the model can still be asked again.
-pub(crate) type ReadAs<T> = fn(&Checked) -> Result<T, String>;
-type Fits<'f> = &'f mut dyn FnMut(&Checked) -> Result<(), String>;
+pub(crate) type ReadAs<T> = fn(&mut Checked) -> Result<T, String>;
+type Fits<'f> = &'f mut dyn FnMut(&mut Checked) -> Result<(), String>;
 
 pub(crate) enum Step<T> {
     /// Wait this long, and make the next request.
@@ -340,12 +340,14 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         Err(match &answer.finish {
             Finish::Truncated if !contract.allow_truncated => ContractErrorKind::Truncated,
             Finish::Complete | Finish::Truncated => {
-                let checked = contract.check_wrapped(
+                let mut checked = contract.check_wrapped(
                     &answer.text,
                     self.plan.wrapper(),
                     &self.config.validators,
                 )?;
-                match fits(&checked) {
+                // The value is still to be shown, and reading it uses it up.
+                let is_shown = self.options.show == Show::Value;
+                match if is_shown { fits(&mut checked.clone()) } else { fits(&mut checked) } {
                     Ok(()) => return Ok(checked),
                     Err(why) => ContractErrorKind::Schema(vec![why]),
                 }

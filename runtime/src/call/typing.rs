@@ -5,13 +5,14 @@ use include_commands_core::json::has_wide_number;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// The answer as a `T`, or why it is none. A text answer is read as a JSON string is.
-pub(crate) fn read<T: DeserializeOwned>(checked: &Checked) -> Result<T, String> {
-    let Some(value) = &checked.json else {
+/// The answer as a `T`, or why it is none. A text answer is read as a JSON string is, and a JSON
+/// answer gives up its value, whose strings then need no copy.
+pub(crate) fn read<T: DeserializeOwned>(checked: &mut Checked) -> Result<T, String> {
+    let Some(value) = checked.json.take() else {
         return T::deserialize(Value::from(&*checked.text)).map_err(|why| why.to_string());
     };
     // A `Value` holds an integer beyond 64 bits as a float, and only the text has all its digits.
-    let as_written = match has_wide_number(value) {
+    let as_written = match has_wide_number(&value) {
         true => serde_json::from_str(&checked.text),
         false => T::deserialize(value),
     };

@@ -73,11 +73,15 @@ impl Transport {
         let (head, body) = agent.run(sent).map_err(fault)?.into_parts();
 
         let mut response = Response::new(head, format, request)?;
+        let (whole, mut received) = (body.content_length(), 0);
         let (mut body, mut buffer) = (body.into_reader(), [0; 16 << 10]);
         let end = loop {
             let flow = match body.read(&mut buffer) {
                 Ok(0) => return response.finish(Ok(())),
-                Ok(length) => response.feed(&buffer[..length]),
+                Ok(length) => {
+                    received += length as u64;
+                    response.feed(&buffer[..length])
+                }
                 Err(error) => Err(fault(error.into())),
             };
             if request.stream {
@@ -89,8 +93,12 @@ impl Transport {
         };
         if response.may_be_reused() {
             // ureq keeps a connection only once its body has ended, which a server may put off.
-            let drain = move || io::copy(&mut body.take(64 << 10), &mut io::sink());
-            let _ = std::thread::Builder::new().spawn(drain);
+            let drain = move || _ = io::copy(&mut body.take(64 << 10), &mut io::sink());
+            if whole == Some(received) {
+                drain()
+            } else {
+                _ = std::thread::Builder::new().spawn(drain)
+            }
         }
         response.finish(end)
     }

@@ -329,3 +329,30 @@ fn a_value_that_the_case_spells_out_is_checked_as_it_is() {
     let record = project.test(&server, "x/ --record").env("WORD", "Acme");
     record.run().says(4, "expected not to contain \"Acme\"");
 }
+
+#[test]
+fn a_transcription_belongs_to_its_audio() {
+    let project = Project::new(
+        "== commands/x.md\n---\nmodel = 'openai/m'\ninput.mode = 'binary'\n---\n\
+         == tests/x/a.toml\ninput = { file = 'a.wav' }\n[expect]\nequals = 'Hello'\n== tests/x/a.wav\nRIFF1",
+    );
+    let server = Server::answering([Response::status(200, r#"{"text": "Hello"}"#)]);
+    project.test(&server, "--record").run().ok();
+    project.replay("").ok();
+    project.write("tests/x/a.wav", "RIFF2");
+    project.replay("").says(4, "OUTDATED");
+}
+
+#[test]
+fn the_test_of_a_case_panics_with_what_to_run() {
+    let (project, server) = (project(), Server::echo());
+    project.test(&server, "x/ --record").run().ok();
+    let base = project.to_str().unwrap();
+    let replay =
+        |name| include_commands::__private::replay(base, "commands", &Default::default(), name);
+    replay("x/a");
+    let panic = std::panic::catch_unwind(|| replay("y/a")).unwrap_err();
+    let expected = "tests/y/a.toml failed with `openai/m`\n  there is no recording\n  \
+                    run: include-commands test commands y/a --record";
+    assert_eq!(panic.downcast_ref::<String>().unwrap(), expected);
+}

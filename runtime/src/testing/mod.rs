@@ -7,6 +7,7 @@ mod exchange;
 mod format;
 mod judge;
 mod mask;
+mod recorder;
 mod recording;
 mod replay;
 mod runner;

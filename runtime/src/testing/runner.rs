@@ -8,12 +8,13 @@ use include_commands_core::read::text::read_file;
 use include_commands_core::spec::CommandSet;
 
 use super::exchange::{Ending, Exchange, output};
+use super::judge::Judge;
 use super::mask::Mask;
-use super::recording::{Judgement, Recording, Repeat};
+use super::recorder;
+use super::recording::Repeat;
 use super::settings::{Mode, Settings};
 use super::trial::{PLACE, Plan, Planner, Trial};
 use super::verdict::{Problem, ProblemKind, Run, Verdict};
-use super::{judge, store};
 use crate::call::{Config, Said};
 use crate::routing::Routing;
 use crate::usage::total;
@@ -59,10 +60,6 @@ impl Runner {
         run
     }
 
-    fn sends(&self) -> bool {
-        self.settings.mode != Mode::Replay && !self.settings.is_dry_run
-    }
-
     fn check(
         &self,
         trial: &Trial<'_>,
@@ -75,7 +72,11 @@ impl Runner {
             Err(problem) if self.settings.mode == Mode::Replay => return Err(problem),
             Err(problem) => {
                 plan.blank.as_ref().map_err(Problem::clone)?;
-                if self.sends() { self.ask(trial, plan, index, run)? } else { return Err(problem) }
+                if self.settings.sends() {
+                    self.ask(trial, plan, index, run)?
+                } else {
+                    return Err(problem);
+                }
             }
         };
         let expect = &trial.case.expect;
@@ -92,8 +93,10 @@ impl Runner {
             (Err(_), _) => Vec::new(),
         };
         let judged = match (&expect.rubric, &ending) {
-            (Some(rubric), Ok(it)) => {
-                self.judge(rubric, plan, &it.text, &mut repeat.judgement, run)
+            (Some(rubric), Ok(checked)) => {
+                let judge =
+                    Judge { exchange: &self.exchange, settings: &self.settings, plan, rubric };
+                judge.grade(&checked.text, &mut repeat.judgement, run)
             }
             _ => Ok(()),
         };
@@ -164,58 +167,6 @@ impl Runner {
         Some(ending.as_ref().map_or(last.answer.text.trim(), output).to_owned())
     }
 
-    fn judge(
-        &self,
-        rubric: &str,
-        plan: &Plan,
-        answer: &str,
-        recorded: &mut Option<Judgement>,
-        run: &mut Run,
-    ) -> Result<(), Problem> {
-        let (prompt, question) =
-            (judge::prompt(rubric, &plan.prompt, answer), judge::question(rubric, answer));
-        let mut earlier = plan.recorded.iter().chain(&plan.replaces).flat_map(|it| &it.repeats);
-        let earlier = earlier.find_map(|repeat| Some(repeat.judgement.as_ref()?.model.clone()));
-        let Some(model) = self.settings.judge.clone().or(earlier) else {
-            let problem = Problem::new(ProblemKind::Missing, "the rubric has no judge");
-            return Err(problem.needing(" --judge MODEL"));
-        };
-        let play = |answers: &[Said]| self.exchange.play(&prompt, answers).map(judge::verdict);
-        let fresh = recorded.as_ref().filter(|it| it.question == question && it.model == model);
-        let (passes, reason) = match fresh.and_then(|it| play(&it.answers)?.ok()) {
-            Some(verdict) => verdict,
-            None if self.sends() => {
-                let asked = self.exchange.ask(&model, &prompt, Mask::default());
-                let answers = asked.map_err(|problem| problem.of_judge(&model))?.answers;
-                let verdict = play(&answers).expect("`ask` has played them");
-                let no_verdict = |why| Problem::new(ProblemKind::Backend, why).of_judge(&model);
-                let verdict = verdict.map_err(no_verdict)?;
-                *recorded = Some(Judgement { model, question, answers });
-                verdict
-            }
-            None if recorded.is_none() => {
-                return Err(Problem::new(
-                    ProblemKind::Missing,
-                    "the rubric has no recorded verdict",
-                ));
-            }
-            None => {
-                let message = "the verdict is outdated: the rubric or the judge changed";
-                return Err(Problem::new(ProblemKind::Outdated, message));
-            }
-        };
-        if !passes {
-            let got = format!("a no from the judge: {reason}");
-            run.failures.push(Failure {
-                what: "rubric".into(),
-                expected: format!("{rubric:?}"),
-                got,
-            });
-        }
-        run.reason = Some(reason);
-        Ok(())
-    }
-
     /// Takes every repeat's run, in order, and stores them if this run records.
     pub fn finish<'c>(&self, trial: &Trial<'c>, runs: Vec<Run>) -> Verdict<'c> {
         let (plan, model) = (trial.plan.as_ref().ok(), trial.model.clone());
@@ -228,39 +179,14 @@ impl Runner {
             is_stored: false,
             removed: Vec::new(),
         };
-        if let Some(plan) = plan.filter(|_| self.sends() && self.settings.mode == Mode::Record)
-            && let Err(why) = self.store(plan, &mut verdict)
+        if let Some(plan) =
+            plan.filter(|_| self.settings.sends() && self.settings.mode == Mode::Record)
+            && let Err(why) = recorder::record(&self.base, plan, &mut verdict)
         {
             let folder = trial.case.recordings();
             let message = format!("cannot store the recording in `{}`: {why}", folder.display());
             verdict.runs[0].problem = Some(Problem::setup(message));
         }
         verdict
-    }
-
-    fn store(&self, plan: &Plan, verdict: &mut Verdict<'_>) -> std::io::Result<()> {
-        let fresh = plan.recorded.as_ref().filter(|_| plan.is_fresh);
-        let Some(head) = plan.blank.as_ref().ok().or(fresh) else { return Ok(()) };
-        let wanted = verdict.runs.len().max(fresh.map_or(0, |it| it.wanted));
-        let repeat = |at: usize| {
-            let new = verdict.runs.get(at).and_then(|run| run.repeat.as_ref());
-            new.or_else(|| fresh?.repeats.get(at)).cloned()
-        };
-        let recording =
-            Recording { wanted, repeats: (0..wanted).filter_map(repeat).collect(), ..head.clone() };
-        if recording.repeats.is_empty() {
-            return Ok(());
-        }
-        let path = |it: &Recording| verdict.case.recordings().join(store::file_name(&it.model));
-        if plan.recorded.as_ref() != Some(&recording) {
-            store::write(&self.base.join(path(&recording)), &recording)?;
-            verdict.is_stored = true;
-        }
-        for old in plan.replaces.iter().map(path) {
-            if std::fs::remove_file(self.base.join(&old)).is_ok() {
-                verdict.removed.push(old);
-            }
-        }
-        Ok(())
     }
 }

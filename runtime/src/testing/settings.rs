@@ -34,6 +34,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub(super) fn sends(&self) -> bool {
+        self.mode != Mode::Replay && !self.is_dry_run
+    }
+
     /// The command line that records the cases that `filters` match, with `more` options.
     pub fn record_command(&self, filters: &[&str], more: &str) -> String {
         let mut words = vec!["include-commands test".to_owned(), shell_word(&self.folder)];

@@ -76,6 +76,12 @@ def new_crate(name, count, features, main=None):
 
 
 @functools.cache
+def tool():
+    """The standalone tool, built for release."""
+    return release(PROJECT / "runtime/tool", "include-commands")
+
+
+@functools.cache
 def program(count, feature="default"):
     """A user's whole program, built for release."""
     name = f"{feature}-{count}"

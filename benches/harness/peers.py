@@ -5,24 +5,28 @@ config files are YAML, of which JSON is a part.
 """
 
 import json
+import os
 import subprocess
 import sys
 
 from . import prompts
-from .files import WORK, write_tree
+from .files import WORK, write, write_tree
 
-CONDA = {"aichat": "0.30.0", "mods": "1.8.1"}
+CONDA = ("aichat=0.30.0", "mods=1.8.1")
 LLM = "llm==0.36"
+NODE = "nodejs=22.22.3"
+# Of its optional packages, it needs only the native part of its database.
+LIBSQL = f"@libsql/linux-{'arm64' if os.uname().machine == 'aarch64' else 'x64'}-gnu"
+PROMPTFOO = ("promptfoo@0.121.20", "libsql@0.5.29", f"{LIBSQL}@0.5.29")
 
 
-def install(*command):
-    subprocess.run(command, stdout=sys.stderr, check=True)
+def install(*command, env=None):
+    subprocess.run(command, env=env, stdout=sys.stderr, check=True)
 
 
-def from_conda(name):
-    prefix = WORK / "peers"
+def from_conda(name, folder="peers", packages=CONDA):
+    prefix = WORK / folder
     if not (prefix / "bin" / name).exists():
-        packages = [f"{package}={version}" for package, version in CONDA.items()]
         install("micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", *packages)
     return prefix / "bin" / name
 
@@ -63,6 +67,22 @@ def llm(server):
         "io.datasette.llm/templates/task.yaml": json.dumps(template),
     }
     return [venv / "bin/llm", "--template", "task", "--no-stream", "--no-log"], home("llm", files)
+
+
+def promptfoo():
+    """Its `eval`, which needs no server."""
+    node, prefix = from_conda("node", "node", [NODE]), WORK / "promptfoo"
+    program = prefix / "node_modules/.bin/promptfoo"
+    if not program.exists():
+        options = ["--prefix", prefix, "--omit=optional", "--ignore-scripts", "--no-audit"]
+        path = {"PATH": f"{node.parent}:{os.environ['PATH']}"}
+        install(node.with_name("npm"), "install", *options, *PROMPTFOO, env=os.environ | path)
+    # Even with telemetry off, it posts an event which says so.
+    offline = write(prefix / "offline.cjs", "globalThis.fetch = async () => new Response();\n")
+    unused = ["TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION", "DEBUG_LOG", "ERROR_LOG"]
+    environment = home("promptfoo", {}) | {f"PROMPTFOO_DISABLE_{it}": "1" for it in unused}
+    options = ["--no-cache", "--no-share", "--no-write", "--no-table", "--no-progress-bar"]
+    return [node, "--require", offline, program, "eval", *options], environment
 
 
 PROGRAMS = {"aichat": aichat, "mods": mods, "llm": llm}

@@ -1,8 +1,11 @@
-"""The loopback server that stands in for a model."""
+"""The loopback servers that stand in for a model."""
 
+import contextlib
 import http.client
+import http.server
 import json
 import subprocess
+import threading
 
 from . import cargo
 from .files import WORK, write_tree
@@ -62,3 +65,28 @@ class Server:
     def last_prompt(self):
         """The text of all messages of the last request."""
         return "".join(message["content"] for message in json.loads(self.get("/last"))["messages"])
+
+
+class Echo(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        body = whole(request["messages"][-1]["content"]).encode()
+        self.send_response(200)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", len(body))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def echo():
+    """The URL of a server whose answer is the prompt. It is slow, so nothing is timed against it."""
+    with http.server.HTTPServer(("127.0.0.1", 0), Echo) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -9,10 +9,10 @@ from functools import partial
 
 from .. import cargo, peers, prompts
 from ..files import WORK, write
-from ..measure import race, require, timed
+from ..measure import race, require
 from ..report import MIB, at_least, at_most, mebibytes
-from ..server import ANSWER, MODEL, Server
-from .runs import FEW, print_costs
+from ..server import MODEL, Server
+from .runs import FEW, once, print_costs
 
 WIDTH, HEIGHT = 2560, 2730
 PEERS = {"aichat": "--file", "llm": "--attachment"}
@@ -53,17 +53,11 @@ def run():
     url = "data:image/png;base64," + base64.b64encode(image).decode()
     with Server() as server:
         programs = contenders(server, path)
-
-        def once(name):
-            before = server.count()
-            cost, output = timed(*programs[name], question)
-            require(ANSWER in output and server.count() == before + 1, f"{name} made no single call")
-            return cost
-
-        for name in programs:
-            once(name)
+        calls = {name: partial(once, server, name, *programs[name], question) for name in programs}
+        for name, call in calls.items():
+            call()
             require(images_sent(server) == [url], f"{name} sent another image")
-        costs = race({name: partial(once, name) for name in programs}, rounds=5)
+        costs = race(calls, rounds=5)
     print_costs("One run with a 20 MiB image", costs)
     lead = min(costs[name].wall for name in PEERS) / costs[FEW].wall
     most_memory = 1.25 * len(image) + 8 * MIB

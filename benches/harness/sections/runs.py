@@ -31,27 +31,31 @@ def saw(server, name, text):
     return seen == prompts.rendered(0, text)
 
 
+def once(server, name, command, environment, input, requests=1):
+    """The cost of a run that prints the answer, and makes just that many requests."""
+    before = server.count()
+    cost, output = timed(command, environment, input)
+    made = server.count() - before
+    require(ANSWER in output, f"{name} printed no answer")
+    require(made == requests, f"{name} made {made} requests, and not {requests}")
+    return cost
+
+
 def measure(server, programs, title, size, rounds):
     text = prompts.text(size)
     input = write(WORK / "inputs" / f"run-{size}", text)
-
-    def once(name):
-        before = server.count()
-        cost, output = timed(*programs[name], input)
-        require(ANSWER in output and server.count() == before + 1, f"{name} made no single call")
-        return cost
-
-    for name in programs:
-        once(name)
+    calls = {name: partial(once, server, name, *programs[name], input) for name in programs}
+    for name, call in calls.items():
+        call()
         require(saw(server, name, text), f"{name} sent another prompt")
-    costs = race({name: partial(once, name) for name in programs}, rounds)
+    costs = race(calls, rounds)
     print_costs(title, costs)
     return costs
 
 
-def print_costs(title, costs):
+def print_costs(title, costs, ours=FEW):
     rows = [
-        [name, seconds(wall), times(wall / costs[FEW].wall), seconds(cpu), mebibytes(peak)]
+        [name, seconds(wall), times(wall / costs[ours].wall), seconds(cpu), mebibytes(peak)]
         for name, (wall, cpu, peak) in costs.items()
     ]
     print_table(title, ["Program", "Time", "Over ours", "CPU time", "Peak memory"], rows)

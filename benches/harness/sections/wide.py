@@ -4,7 +4,7 @@ import os
 from functools import partial
 
 from .. import cargo, mcp, prompts
-from ..files import PROJECT, WORK, write, write_tree
+from ..files import WORK, write, write_tree
 from ..measure import figures, race, require, timed
 from ..report import print_table, seconds, times
 from ..server import ANSWER, MODEL, Server, streamed
@@ -64,7 +64,7 @@ def programs(server):
             ("Completions for bash", ["config", "completions", "bash"], last),
         ]:
             doors[door, "TOML", f"{count:,} commands"] = partial(once, [program, *words], expected)
-    tool = cargo.release(PROJECT / "runtime/tool", "include-commands")
+    tool = cargo.tool()
     for count in [100, 1000]:
         toml = write_tree(INPUTS / f"toml-{count}", prompts.commands(count)) / "commands"
         for kind, folder in [("TOML", toml), ("Claude", claude_folder(count))]:

@@ -1,6 +1,6 @@
 //! Against llama.cpp, Ollama and whisper.cpp. A small model knows the capital of France, and little else.
 
-use include_commands_tests::{Folder, Program};
+use include_commands_tests::{Folder, Program, Scratch, repository};
 
 use crate::clients::runtime;
 
@@ -147,8 +147,51 @@ fn a_vision_model_reads_an_image_as_the_input_and_as_an_argument() {
         assert!(reply.output.contains("4217"), "{backend}{}", reply.output);
 
         let folder = Folder::new(&format!("== backends/real.toml\n{backend}"));
-        folder.copy(&include_commands_tests::repository().join("tests/media"), "");
+        folder.copy(&repository().join("tests/media"), "");
         let answer = Program::of(&folder, "total --model real/m").pipe(image.bytes()).ok();
         assert!(answer.contains("4217"), "{backend}{answer}");
     }
+}
+
+#[test]
+#[ignore = "needs TEST_CHAT_URL"]
+fn a_new_crate_records_its_cases_replays_them_and_shows_what_an_edit_changed() {
+    let (home, scratch) = (Folder::new(""), Scratch::empty("recorded"));
+    Program::tool(&home, "new recorded --path").arg(repository()).run().ok();
+    scratch.copy(&home.join("recorded"), "").unpack(
+        "== commands/capital.md\n---\nargs.country.required = true\ngeneration.temperature = 0\n---\n\
+         What is the capital of {{ args.country }}?\n\
+         == tests/capital/france.toml\nargs.country = 'France'\n[expect]\ncontains = 'Paris'",
+    );
+    // The crate's first case asks for more French than this model has.
+    let spanish = "args.language = 'Spanish'\ninput = 'Good morning.'\nexpect.contains = 'días'";
+    std::fs::remove_file(scratch.join("tests/translate/french.toml")).unwrap();
+    scratch.write("tests/translate/spanish.toml", spanish);
+    scratch.edit("commands/translate.md", "[input]", "[generation]\ntemperature = 0\n\n[input]");
+
+    // Only this is given the server's address and its key.
+    let record = |args: &str| {
+        let test = Program::tool(&scratch, "test --record --jobs 1").args(args).env("HOME", &*home);
+        test.env("OPENAI_BASE_URL", var("TEST_CHAT_URL"))
+            .env("OPENAI_API_KEY", var("TEST_CHAT_KEY"))
+            .run()
+    };
+    let replay = || scratch.cargo("test --test commands");
+    let model = var("TEST_CHAT_MODEL");
+
+    replay().says(101, "there is no recording").says(101, "1 passed; 2 failed");
+    record(&format!("--model openai/{model}")).says(0, "2 passed, 0 failed; 2 new answers");
+    replay().says(0, "3 passed; 0 failed");
+
+    scratch.edit("commands/capital.md", "?", "? Answer with one word.");
+    replay()
+        .says(101, "cases::capital::france ... FAILED")
+        .says(101, "the recording is outdated")
+        .says(101, "cases::translate::spanish ... ok");
+    let report = record("").says(0, "0 new answers, 1 changed, 0 the same").stdout;
+    let (_, change) = report.split_once("CHANGED capital/france").expect(&report);
+    for sign in ["  - ", "  + "] {
+        assert!(change.lines().any(|it| it.starts_with(sign) && it.contains("Paris")), "{report}");
+    }
+    replay().says(0, "3 passed; 0 failed");
 }

@@ -111,7 +111,7 @@ fn every_link_leads_somewhere() {
                 line.trim_start_matches('#')
                     .trim()
                     .to_lowercase()
-                    .replace(',', "")
+                    .replace([',', '`'], "")
                     .replace(' ', "-")
                     == anchor
             };

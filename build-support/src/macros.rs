@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use include_commands_core::case;
 use include_commands_core::read::{
-    Diagnostic, Folder, Lint, Options, Severity, near_or_all, read_cases, read_folder,
+    Diagnostic, Folder, Lint, Options, near_or_all, read_cases, read_folder,
 };
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
@@ -132,10 +132,13 @@ pub fn test_commands(input: TokenStream) -> TokenStream {
     let mut problems: Vec<_> =
         folder.diagnostics.into_iter().filter(Diagnostic::is_error).collect();
     problems.append(&mut cases.diagnostics);
-    if !problems.is_empty() {
-        return problems.iter().map(|problem| report(problem, &written)).collect();
+    if cases.cases.is_empty() && !problems.iter().any(Diagnostic::is_error) {
+        problems.extend(no_case(&path, &options));
     }
-    let warning = cases.cases.is_empty().then(|| report(&no_case(&path), &written));
+    let reports: TokenStream = problems.iter().map(|problem| report(problem, &written)).collect();
+    if problems.iter().any(Diagnostic::is_error) {
+        return reports;
+    }
     let stamp = stamp(&path).filter(|stamp| stamp.is_file());
     let names: Vec<_> = cases.cases.iter().map(|case| &*case.name).collect();
     let tests = generate::tests(&runtime, &written, &options, &names, stamp.as_deref());
@@ -143,18 +146,18 @@ pub fn test_commands(input: TokenStream) -> TokenStream {
     let tracked = tracked(files);
     quote! {
         #tests
-        #warning
+        #reports
         #[cfg(test)]
         const _: () = { #tracked };
     }
 }
 
-fn no_case(folder: &Path) -> Diagnostic {
+fn no_case(folder: &Path, options: &Options) -> Option<Diagnostic> {
     let tests = Folder::scope_root(folder).join(case::FOLDER).display().to_string();
     let help = format!("a case is `{tests}/<command>/<case>.toml`, with an `[expect]` table");
-    let mut diagnostic = Diagnostic::error(tests, "there is no case to test").with_help(help);
-    diagnostic.severity = Severity::Warning;
-    diagnostic
+    Diagnostic::error(tests, "there is no case to test")
+        .with_help(help)
+        .into_warning(Lint::NoCase, options)
 }
 
 /// `include_generated!`.

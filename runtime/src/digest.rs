@@ -10,6 +10,7 @@ use include_commands_core::spec::{Generation, Keyword};
 use ring::digest::{Context, SHA256};
 
 use crate::routing::Target;
+use crate::wire::argv;
 use crate::{ChatMessage, Part};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,11 +26,13 @@ impl Hasher {
     }
 
     /// What it means to put `prompt` to `target`, whatever that model turns out to refuse. The
-    /// address, the key, streaming and the wire format are no part of it.
+    /// address, the key, streaming and the wire format are no part of it. A program's command line is.
     pub fn of_request(prompt: &Rendered, target: &Target) -> Self {
         let (mut hasher, contract) = (Self::new(), &prompt.spec().settings.output);
-        hasher.add("backend", &*target.backend.id);
-        hasher.add("model", &target.model);
+        hasher.add_model(target);
+        for word in argv(prompt.spec(), target, &target.generation) {
+            hasher.add("argument", word);
+        }
         for message in prompt.messages() {
             hasher.add_message(&message.into());
         }
@@ -54,6 +57,11 @@ impl Hasher {
         if let Some(value) = value {
             self.add(key, value.to_string());
         }
+    }
+
+    pub fn add_model(&mut self, target: &Target) {
+        self.add("backend", &*target.backend.id);
+        self.add("model", &target.model);
     }
 
     pub fn add_message(&mut self, message: &ChatMessage<'_>) {

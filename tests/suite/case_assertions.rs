@@ -33,6 +33,8 @@ fn each_text_check_passes_and_fails() {
         ("contains = ['a', 'b']", "ba", "aB", r#"to contain "b", got "aB""#),
         ("not_contains = 'é'", "e", "e\u{301}", "not to contain \"é\", got \"e\u{301}\""),
         (r"matches = '^\d+$'", "12", "12a", r#"to match `^\d+$`, got "12a""#),
+        ("matches = '^(?!é)'", "e", "e\u{301}", "to match `^(?!é)`, got \"e\u{301}\""),
+        ("matches = 'e\u{301}'", "é", "e", "to match `e\u{301}`, got \"e\""),
         ("equals = '''\nYes\n'''", " Yes ", "Yes.", r#""Yes", got "Yes.""#),
         ("one_of = ['a', 'b']", "b", "ab", r#"one of "a", "b", got "ab""#),
         (

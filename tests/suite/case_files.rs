@@ -252,7 +252,8 @@ this case is in no command's folder; move it into the folder `tests/free/`
 1:2 unknown key `expects`; did you mean `expect`?
 1:8 invalid TOML: [..]
 1:1 this case has no `[expect]` table; [..]
-1:3 `expect` must be a table; [..]";
+1:3 `expect` must be a table; [..]
+these recordings have no case `tests/free/a.toml`; [..]";
     snapbox::assert_data_eq!(errors(&cases), expected);
 }
 

@@ -55,8 +55,21 @@ Greet
     test().fails(101, "--> tests/type/match/new.toml:2:1");
     scratch.cargo("build").ok();
     std::fs::remove_file(scratch.join("tests/type/match/new.toml")).unwrap();
-    assert!(test().ok().contains("6 passed"));
+    let removed = test();
+    assert!(removed.stderr.contains("these recordings have no case"), "{removed:?}");
+    assert!(removed.ok().contains("6 passed"));
     assert_eq!(built_at(), first_build);
+}
+
+#[test]
+fn with_deny_warnings_a_folder_without_a_case_is_an_error() {
+    let scratch = Scratch::new(
+        "no-case",
+        &["default"],
+        "== src/lib.rs\ninclude_commands::test_commands!(\"commands\", deny_warnings);\n\
+         == commands/a.md\nA",
+    );
+    scratch.cargo("build").fails(101, "there is no case to test");
 }
 
 #[test]

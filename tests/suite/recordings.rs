@@ -167,6 +167,42 @@ fn the_old_model_does_not_pass_for_the_new_one() {
 }
 
 #[test]
+fn a_command_that_loses_its_model_passes_with_the_one_that_is_recorded_next() {
+    let (project, server) = (project(), Server::echo());
+    project.test(&server, "x/ --record").run().ok();
+    project.edit("commands/x.md", "model = 'openai/m'", "");
+    project.replay("x/").says(4, "--record --model MODEL");
+    project.test(&server, "x/ --record --model openai/n").run().ok();
+    project.replay("x/").says(0, "1 passed, 0 failed");
+}
+
+#[test]
+fn a_model_file_outdates_a_recording_even_if_the_user_had_overridden_it() {
+    let project = project();
+    project.edit("commands/x.md", "'openai/m'", "'own'");
+    project.write("models/own.toml", "backend = 'openai'\nmodel = 'm'");
+    project.write("config/models/own.toml", "backend = 'openai'\nmodel = 'mine'");
+    project.test(&Server::echo(), "x/ --record --config-dir config").run().ok();
+    assert!(project.recorded().contains("openai/mine"));
+    project.replay("x/").ok();
+    project.edit("models/own.toml", "'m'", "'n'");
+    project.replay("x/").says(4, "OUTDATED");
+}
+
+#[test]
+fn recordings_without_their_case_give_a_warning() {
+    let project = project();
+    project.test(&Server::echo(), "--record").run().ok();
+    assert_eq!(project.replay("").stderr, "");
+    std::fs::rename(project.join("tests/x/a.toml"), project.join("tests/x/a.tml")).unwrap();
+    let warning = "these recordings have no case `tests/x/a.toml`";
+    let ran = project.replay("");
+    assert!(ran.code == 0 && ran.stderr.contains(warning), "{ran:?}");
+    project.replay("--deny-warnings").fails(2, warning);
+    assert_eq!(project.replay("--allow stray-recording").stderr, "");
+}
+
+#[test]
 fn answers_go_through_the_contract_of_today() {
     let (project, server) = (project(), Server::saying("Say\nmore"));
     project.test(&server, "x/ --record").run().ok();
@@ -203,6 +239,8 @@ fn a_program_needs_trust_to_be_recorded_and_is_not_run_by_a_replay() {
     project.replay("").ok();
     project.replay("--trust").ok();
     assert_eq!(project.text("ran"), "\n");
+    project.edit("backends/p.toml", "; cat", "; sort");
+    project.replay("").says(4, "OUTDATED");
 }
 
 #[test]
@@ -285,6 +323,19 @@ fn a_rubric_passes_only_by_a_judge() {
 }
 
 #[test]
+fn a_judge_grades_new_models_too_and_its_model_file_outdates_its_verdicts() {
+    let project = project();
+    let server = Server::saying(r#"{"reason": "It is", "pass": true}"#);
+    project.edit("tests/x/a.toml", "contains = 'Say'", "rubric = 'Fine'");
+    project.write("models/judge.toml", "backend = 'openai'\nmodel = 'j'");
+    project.test(&server, "x/ --record --judge judge").run().ok();
+    project.test(&server, "x/ --record --model openai/n").run().ok();
+    project.replay("x/").says(0, "2 passed");
+    project.edit("models/judge.toml", "'j'", "'k'");
+    project.replay("x/").says(4, "the verdict is outdated").says(4, "2 failed");
+}
+
+#[test]
 fn no_key_address_or_variable_is_in_a_recording_or_a_report() {
     let server = Server::new(|request| {
         let (headers, text) = (&request.headers, request.text());
@@ -328,6 +379,14 @@ fn a_value_that_the_case_spells_out_is_checked_as_it_is() {
     let server = Server::echo();
     let record = project.test(&server, "x/ --record").env("WORD", "Acme");
     record.run().says(4, "expected not to contain \"Acme\"");
+}
+
+#[test]
+fn an_address_that_the_case_spells_out_is_checked_as_it_is() {
+    let (project, server) = (project(), Server::echo());
+    let case = format!("input = '{0}'\n[expect]\nnot_contains = '{0}'", server.url);
+    project.write("tests/x/a.toml", case);
+    project.test(&server, "x/ --live").run().says(4, "expected not to contain");
 }
 
 #[test]

@@ -92,6 +92,12 @@ fn cases_are_picked_by_name_path_and_last_failure() {
     for filter in ["x/a", "commands x:a", "tests/x", "./tests/x/a.toml"] {
         project.replay(filter).says(0, "x/a").says(0, "1 passed");
     }
+    project.write("x/notes.md", "A folder that is named as the command is");
+    project.replay("x").says(0, "1 passed");
+    for path in ["tests/x", "tests/x/a.toml"] {
+        let path = project.canonicalize().unwrap().join(path);
+        project.test(&server, "").arg(path).run().says(0, "1 passed");
+    }
     project.replay("x/ typo").fails(2, "no case matches `typo`");
     project.test(&server, "--failed").run().fails(2, "none of these cases failed");
     project.edit("tests/y/a.toml", "Say", "Nay");

@@ -37,7 +37,12 @@ impl Exchange {
     }
 
     /// Sends `prompt` as any call does, and gives what was said without the secrets.
-    pub fn ask(&self, model: &str, prompt: &Rendered, mut mask: Mask) -> Result<Asked, Problem> {
+    pub fn ask(
+        &self,
+        model: &str,
+        prompt: &Rendered,
+        mut mask: Mask<'_>,
+    ) -> Result<Asked, Problem> {
         if let Some(refusal) = lock(&self.refusals).get(model) {
             return Err(refusal.clone());
         }
@@ -67,7 +72,7 @@ impl Exchange {
         Ok(Asked { answers, time, warnings })
     }
 
-    fn problem(&self, model: &str, error: &Error, mask: &Mask) -> Problem {
+    fn problem(&self, model: &str, error: &Error, mask: &Mask<'_>) -> Problem {
         let message = mask.message(&error.to_string());
         let Error::Backend(error) = error else { return Problem::setup(message) };
         let problem = Problem::new(ProblemKind::Backend, message);

@@ -50,7 +50,7 @@ pub(super) fn print(recording: &Recording) -> String {
     out.key("sent_to", &recording.sent_to);
     out.optional("default_for", recording.default_for.as_ref());
     out.key("request", recording.request.to_string());
-    out.optional("prompt", recording.prompt.map(|digest| digest.to_string()));
+    out.optional("prompt", recording.by_folder.map(|digest| digest.to_string()));
     out.key("repeats", recording.wanted as u64);
     for repeat in &recording.repeats {
         out.table("[[repeat]]");
@@ -98,7 +98,7 @@ fn recording(root: &DeValue<'_>) -> Option<Recording> {
         sent_to: string(root, "sent_to")?,
         default_for: string(root, "default_for"),
         request: digest(root, "request")?,
-        prompt: digest(root, "prompt"),
+        by_folder: digest(root, "prompt"),
         wanted: repeats.len().max(u16::try_from(number(get(root, "repeats")?)?).ok()?.into()),
         repeats,
     })

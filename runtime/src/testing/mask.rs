@@ -12,21 +12,22 @@ pub(super) fn placeholder(name: &str) -> String {
 }
 
 #[derive(Default)]
-pub(super) struct Mask {
+pub(super) struct Mask<'a> {
+    /// The texts of the case and its command. What stands in them is in the repository already, and
+    /// to hide it would make an expectation that names it pass or fail for no reason.
+    public: &'a [&'a str],
     /// Each value with its placeholder, the longest first.
     variables: Vec<(Secrets, String)>,
     of_backends: Vec<Secrets>,
 }
 
-impl Mask {
-    /// A value that stands in one of the `public` texts is in the repository already. To hide it
-    /// would make an expectation that names it pass or fail for no reason.
-    pub fn of_variables(spec: &Spec, values: &[String], public: &[&str]) -> Self {
+impl<'a> Mask<'a> {
+    pub fn of_variables(spec: &Spec, values: &[String], public: &'a [&'a str]) -> Self {
         let mut named: Vec<_> = values.iter().zip(spec.settings.env.iter()).collect();
         named.sort_by_key(|(value, _)| std::cmp::Reverse(value.len()));
         let variables = named.into_iter().map(|(it, name)| (Secrets::whole(it), placeholder(name)));
         let is_private = |(value, _): &(Secrets, _)| !public.iter().any(|text| value.are_in(text));
-        Self { variables: variables.filter(is_private).collect(), of_backends: Vec::new() }
+        Self { public, variables: variables.filter(is_private).collect(), of_backends: Vec::new() }
     }
 
     /// Adds the secrets of `target` and its fallback. A key that a program gives is known only after
@@ -36,7 +37,9 @@ impl Mask {
         for target in fallback.into_iter().chain([target]) {
             if let Ok(Route::Http(mut endpoint)) = Route::to(&target, spec, routing) {
                 let origin = endpoint.origin();
-                endpoint.secrets.add(&origin);
+                if !self.public.iter().any(|text| text.contains(&origin)) {
+                    endpoint.secrets.add(&origin);
+                }
                 self.of_backends.push(endpoint.secrets.distinct());
             }
         }

@@ -7,12 +7,14 @@ mod exchange;
 mod format;
 mod judge;
 mod mask;
+mod planner;
 mod recorder;
 mod recording;
 mod replay;
 mod runner;
 mod settings;
 mod store;
+mod stored;
 mod trial;
 mod verdict;
 

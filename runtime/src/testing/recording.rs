@@ -13,8 +13,8 @@ pub(super) struct Recording {
     /// model, or an empty one.
     pub default_for: Option<String>,
     pub request: Digest,
-    /// The request without its model. Set if the folder alone does not tell what that model is.
-    pub prompt: Option<Digest>,
+    /// The request as far as the folder tells it, if the user's config or variables made it another.
+    pub by_folder: Option<Digest>,
     /// How many repeats were asked for. There are fewer if the backend failed.
     pub wanted: usize,
     pub repeats: Vec<Repeat>,

@@ -1,13 +1,14 @@
 //! One case as one test of `cargo test`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
+use include_commands_core::case::Case;
 use include_commands_core::read::text::harmless;
-use include_commands_core::read::{Cases, Diagnostic, Options, read_cases, read_folder};
+use include_commands_core::read::{Diagnostic, Options, read_cases, read_folder};
 
 use super::runner::Runner;
 use super::settings::Settings;
@@ -17,7 +18,8 @@ use crate::lock;
 struct Suite {
     base: PathBuf,
     runner: Runner,
-    cases: Cases,
+    /// By name, each case or why it cannot run.
+    cases: BTreeMap<String, Result<Case, Vec<Diagnostic>>>,
     /// The errors of the commands, models and backends.
     errors: Vec<Diagnostic>,
 }
@@ -43,9 +45,7 @@ pub fn replay_added(
 ) {
     let suite = Suite::shared(Path::new(manifest_dir), folder, options);
     let known: HashSet<_> = known.iter().copied().collect();
-    let whole = suite.cases.cases.iter().map(|case| &*case.name);
-    let names = whole.chain(suite.cases.broken.iter().map(|case| &*case.name));
-    let added: Vec<_> = names.filter(|name| !known.contains(name)).collect();
+    let added: Vec<_> = suite.cases.keys().filter(|name| !known.contains(name.as_str())).collect();
     if let Some(stamp) = stamp.filter(|_| !added.is_empty()) {
         // If this fails, the cases go on running here.
         let file = File::options().write(true).open(stamp);
@@ -72,10 +72,13 @@ impl Suite {
         let commands = read_folder(base, Path::new(folder), options);
         let settings =
             Settings { folder: folder.into(), options: options.clone(), ..Settings::default() };
+        let read = read_cases(base, Path::new(folder), &commands, options);
+        let whole = read.cases.into_iter().map(|case| (case.name.clone(), Ok(case)));
+        let broken = read.broken.into_iter().map(|case| (case.name, Err(case.diagnostics)));
         let suite = Arc::new(Self {
             base: base.into(),
             runner: Runner::new(base, &commands.set, settings),
-            cases: read_cases(base, Path::new(folder), &commands, options),
+            cases: whole.chain(broken).collect(),
             errors: commands.diagnostics.into_iter().filter(Diagnostic::is_error).collect(),
         });
         suites.push(Arc::clone(&suite));
@@ -83,13 +86,14 @@ impl Suite {
     }
 
     fn failures(&self, name: &str) -> Vec<String> {
-        let Some(case) = self.cases.cases.iter().find(|case| case.name == name) else {
-            return match self.cases.broken.iter().find(|case| case.name == name) {
-                Some(it) => {
-                    it.diagnostics.iter().chain(&self.errors).map(ToString::to_string).collect()
-                }
-                None => vec![format!("there is no case `{name}` any more; build the tests again")],
-            };
+        let case = match self.cases.get(name) {
+            Some(Ok(case)) => case,
+            Some(Err(errors)) => {
+                return errors.iter().chain(&self.errors).map(ToString::to_string).collect();
+            }
+            None => {
+                return vec![format!("there is no case `{name}` any more; build the tests again")];
+            }
         };
         let mut failures = Vec::new();
         for trial in self.runner.trials(case) {

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use include_commands_core::Rendered;
-use include_commands_core::case::{Case, Failure};
+use include_commands_core::case::{Case, Expect, Failure};
 use include_commands_core::read::text::read_file;
 use include_commands_core::spec::CommandSet;
 
 use super::exchange::{Ending, Exchange, output};
 use super::judge::Judge;
 use super::mask::Mask;
+use super::planner::Planner;
 use super::recorder;
 use super::recording::Repeat;
 use super::settings::{Mode, Settings};
-use super::trial::{PLACE, Plan, Planner, Trial};
+use super::trial::{PLACE, Plan, Trial};
 use super::verdict::{Problem, ProblemKind, Run, Verdict};
 use crate::call::{Config, Said};
 use crate::routing::Routing;
@@ -67,41 +68,39 @@ impl Runner {
         index: usize,
         run: &mut Run,
     ) -> Result<(), Problem> {
-        let (mut repeat, ending) = match self.replayed(trial, plan, index) {
-            Ok(replayed) => replayed,
-            Err(problem) if self.settings.mode == Mode::Replay => return Err(problem),
-            Err(problem) => {
-                plan.blank.as_ref().map_err(Problem::clone)?;
-                if self.settings.sends() {
-                    self.ask(trial, plan, index, run)?
-                } else {
-                    return Err(problem);
-                }
-            }
-        };
+        let (repeat, ending) = self.answers(trial, plan, index, run)?;
         let expect = &trial.case.expect;
         run.output = Some(output(&ending).to_owned());
         run.usage = repeat.answers.iter().map(|said| said.answer.usage).fold(None, total);
         run.fallback = repeat.answers.last().and_then(|said| said.fallback.clone());
-        let outcome = |expected: &str, got: String| {
-            vec![Failure { what: "exit_code".into(), expected: expected.into(), got }]
-        };
-        run.failures = match (&ending, expect.exit_code) {
-            (Ok(checked), 0) => expect.failures(checked),
-            (Ok(_), _) => outcome("4", "0, as the answer met the contract".into()),
-            (Err(fault), 0) => outcome("0", format!("4, as {fault}")),
-            (Err(_), _) => Vec::new(),
-        };
-        let judged = match (&expect.rubric, &ending) {
-            (Some(rubric), Ok(checked)) => {
-                let judge =
-                    Judge { exchange: &self.exchange, settings: &self.settings, plan, rubric };
-                judge.grade(&checked.text, &mut repeat.judgement, run)
-            }
-            _ => Ok(()),
-        };
-        run.repeat = Some(repeat);
-        judged
+        run.failures = failures(expect, &ending);
+        // The answers are kept even if the judge fails.
+        let repeat = run.repeat.insert(repeat);
+        let (Some(rubric), Ok(checked)) = (&expect.rubric, &ending) else { return Ok(()) };
+        let (exchange, settings, folder) = (&self.exchange, &self.settings, &self.folder);
+        let judge = Judge { exchange, settings, folder, plan, rubric };
+        let grade = judge.grade(&checked.text, &mut repeat.judgement)?;
+        run.failures.extend(grade.failure(rubric));
+        run.reason = Some(grade.reason);
+        Ok(())
+    }
+
+    /// From the recording if that holds, and else from the model.
+    fn answers(
+        &self,
+        trial: &Trial<'_>,
+        plan: &Plan,
+        index: usize,
+        run: &mut Run,
+    ) -> Result<(Repeat, Ending), Problem> {
+        let replayed = self.replayed(trial, plan, index);
+        if replayed.is_ok() || self.settings.mode == Mode::Replay {
+            return replayed;
+        }
+        if let Err(cannot_ask) = &plan.blank {
+            return Err(cannot_ask.clone());
+        }
+        if self.settings.is_dry_run { replayed } else { self.ask(trial, plan, index, run) }
     }
 
     fn replayed(
@@ -189,4 +188,15 @@ impl Runner {
         }
         verdict
     }
+}
+
+/// What `ending` misses of `expect`, but for the rubric.
+fn failures(expect: &Expect, ending: &Ending) -> Vec<Failure> {
+    let (expected, got) = match (ending, expect.exit_code) {
+        (Ok(checked), 0) => return expect.failures(checked),
+        (Ok(_), _) => ("4", "0, as the answer met the contract".to_owned()),
+        (Err(fault), 0) => ("0", format!("4, as {fault}")),
+        (Err(_), _) => return Vec::new(),
+    };
+    vec![Failure { what: "exit_code".into(), expected: expected.into(), got }]
 }

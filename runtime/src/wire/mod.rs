@@ -18,7 +18,7 @@ use include_commands_core::spec::{BackendKind, Protocol};
 
 pub(crate) use body::Body;
 pub(crate) use format::Format;
-pub(crate) use program::{Launch, ProgramOutput};
+pub(crate) use program::{Launch, ProgramOutput, argv};
 pub(crate) use response::Response;
 
 use crate::routing::Target;

@@ -2,9 +2,10 @@
 
 use include_commands_core::ValueRef;
 use include_commands_core::fill_template;
-use include_commands_core::spec::{Keyword, Piece, Role, Template, ToolRule};
+use include_commands_core::spec::{Generation, Keyword, Piece, Role, Spec, Template, ToolRule};
 
 use super::format::require_text;
+use crate::routing::Target;
 use crate::{Answer, BackendError, BackendErrorKind as Kind, Error, MOST_BYTES, Request};
 
 /// A program and all that it is given.
@@ -24,24 +25,25 @@ impl Launch {
             }
             push_without_headings(&message.text(), &mut stdin);
         }
-        Ok(Self { argv: argv(request), stdin })
+        Ok(Self { argv: argv(request.prompt.spec(), request.target, &request.generation), stdin })
     }
 }
 
-fn argv(request: &Request<'_>) -> Vec<String> {
+/// The command line of `target`, which is empty unless that is a program.
+pub(crate) fn argv(spec: &Spec, target: &Target, generation: &Generation) -> Vec<String> {
     let join =
         |rules: &[ToolRule]| rules.iter().map(ToString::to_string).collect::<Vec<_>>().join(",");
-    let claude = request.prompt.spec().claude.as_ref();
+    let claude = spec.claude.as_ref();
     let (allowed, disallowed) =
         claude.map(|it| (join(&it.allowed_tools), join(&it.disallowed_tools))).unwrap_or_default();
-    let effort = request.generation.effort.as_deref().unwrap_or_default();
-    let values = [request.backend_model(), effort, &allowed, &disallowed]
+    let effort = generation.effort.as_deref().unwrap_or_default();
+    let values = [&*target.model, effort, &allowed, &disallowed]
         .map(|text| if text.is_empty() { ValueRef::Absent } else { ValueRef::Text(text) });
     let word = |template: &Template| {
         let word = fill_template(template, &values, &[]);
         (!word.is_empty() || !matches!(**template, [Piece::If(_)])).then_some(word)
     };
-    request.target.backend.command.iter().filter_map(word).collect()
+    target.backend.command.iter().filter_map(word).collect()
 }
 
 /// Puts a backslash before each line that could pass for a heading such as `[system]`. A line that

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde_json::Value;
-use unicode_normalization::UnicodeNormalization;
 
+use super::accents::composed;
 use super::pattern::Pattern;
 use crate::json::compare::compare;
 
@@ -43,7 +43,9 @@ impl Check {
             Self::Lines(count) => lines(value).is_some_and(|it| count.admits(it)),
             Self::Contains(part) => contains(value, part, ignore_case) == Some(true),
             Self::NotContains(part) => contains(value, part, ignore_case) == Some(false),
-            Self::Matches(pattern) => value.as_str().is_some_and(|text| pattern.is_in(text)),
+            Self::Matches(pattern) => {
+                value.as_str().is_some_and(|text| pattern.is_in(&composed(text)))
+            }
         }
     }
 
@@ -74,9 +76,9 @@ impl Count {
     }
 }
 
-/// `text` as it is compared: an accent counts the same whether or not it is composed with its letter.
+/// `text` as it is compared.
 fn folded(text: &str, ignore_case: bool) -> Cow<'_, str> {
-    let text: Cow<'_, str> = if text.is_ascii() { text.into() } else { text.nfc().collect() };
+    let text = composed(text);
     // By way of capitals, so that `ß` is `ss`, and a letter at a time, so that `ς` is `σ`.
     let fold = || text.to_uppercase().chars().flat_map(char::to_lowercase).collect();
     if ignore_case { fold() } else { text }
@@ -115,7 +117,7 @@ fn contains(value: &Value, part: &str, ignore_case: bool) -> Option<bool> {
 
 fn length(value: &Value) -> Option<u64> {
     match value {
-        Value::String(text) => Some(text.nfc().count() as u64),
+        Value::String(text) => Some(composed(text).chars().count() as u64),
         Value::Array(items) => Some(items.len() as u64),
         _ => None,
     }

@@ -1,5 +1,6 @@
 //! A test case: one call of a command, and what its answer must be.
 
+mod accents;
 mod check;
 mod expect;
 mod pattern;

@@ -11,7 +11,8 @@ pub(crate) struct Pattern {
 impl Pattern {
     /// Compiles `source`, or says what is wrong with it.
     pub fn new(source: &str, ignore_case: bool) -> Result<Self, String> {
-        let regex = fancy_regex::RegexBuilder::new(source).case_insensitive(ignore_case).build();
+        let composed = super::accents::composed(source);
+        let regex = fancy_regex::RegexBuilder::new(&composed).case_insensitive(ignore_case).build();
         let regex = regex.map_err(|why| why.to_string())?;
         Ok(Self { source: source.to_owned(), regex: regex.into() })
     }

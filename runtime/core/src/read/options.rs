@@ -38,6 +38,10 @@ crate::spec::keywords! {
         UncheckedSchema = "unchecked-schema",
         /// A provider or a model that is nearly a known one.
         MisspelledModel = "misspelled-model",
+        /// Recordings whose case is gone.
+        StrayRecording = "stray-recording",
+        /// `test_commands!` found nothing to test.
+        NoCase = "no-case",
     }
 }
 

@@ -1,14 +1,16 @@
 //! The command line of `test`.
 
 use std::num::NonZeroU16;
+use std::path::Component::Normal;
 use std::path::{Path, PathBuf};
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use include_commands::__private::testing::{Mode, Settings};
 use include_commands_core::case;
-use include_commands_core::read::Options;
+use include_commands_core::read::{Folder, Options};
 
+use super::selection::is_within;
 use crate::usual_folder;
 
 pub fn command() -> Command {
@@ -45,14 +47,22 @@ pub fn command() -> Command {
 pub fn folder_and_filters(matches: &ArgMatches) -> (PathBuf, Vec<&str>) {
     let words = ["FOLDER", "FILTER"].map(|id| matches.get_many::<String>(id).into_iter().flatten());
     let mut words: Vec<_> = words.into_iter().flatten().map(String::as_str).collect();
-    let is_folder = |word: &Path| {
-        let is_of_cases = word.strip_prefix(".").unwrap_or(word).starts_with(case::FOLDER);
-        !usual_folder().is_dir() || (word.is_dir() && (!is_of_cases || word.ends_with("commands")))
-    };
     match words.first().is_some_and(|word| is_folder(Path::new(word))) {
         true => (words.remove(0).into(), words),
         false => (usual_folder().into(), words),
     }
+}
+
+fn is_folder(word: &Path) -> bool {
+    if !usual_folder().is_dir() {
+        return true;
+    }
+    let tests = Folder::scope_root(usual_folder()).join(case::FOLDER);
+    // A command may well be named as a folder of the project is, such as `docs`.
+    let names_command =
+        tests.join(word).is_dir() && word.components().all(|it| matches!(it, Normal(_)));
+    let names_cases = names_command || is_within(word, &tests);
+    word.is_dir() && (!names_cases || word.ends_with("commands"))
 }
 
 pub fn settings(matches: &ArgMatches, folder: &Path, options: &Options) -> Settings {

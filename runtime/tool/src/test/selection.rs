@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use include_commands_core::case::Case;
-use include_commands_core::read::{Cases, Folder};
+use include_commands_core::read::{Cases, Folder, normal_path};
 
 use crate::{Failure, report};
 
@@ -21,8 +21,8 @@ pub fn select<'a>(
     let left_out = all.broken.iter().filter(|it| !is_selected(&it.name, &it.path));
     let left_out: BTreeSet<_> =
         left_out.flat_map(|it| &it.diagnostics).map(|it| &it.path).collect();
-    let errors = all.diagnostics.iter().filter(|it| it.is_error() && !left_out.contains(&it.path));
-    report(&Folder { diagnostics: errors.cloned().collect(), ..Folder::default() })?;
+    let problems = all.diagnostics.iter().filter(|it| !left_out.contains(&it.path));
+    report(&Folder { diagnostics: problems.cloned().collect(), ..Folder::default() })?;
 
     let is_idle = |filter: &&&str| !all.cases.iter().any(|it| matches(filter, &it.name, &it.path));
     let cases: Vec<_> = all.cases.iter().filter(|it| is_selected(&it.name, &it.path)).collect();
@@ -40,6 +40,11 @@ pub fn select<'a>(
 
 /// A filter is a part of a name, or a path as a shell completes it.
 fn matches(filter: &str, name: &str, path: &Path) -> bool {
-    let plain = |path: &Path| path.strip_prefix(".").unwrap_or(path).to_owned();
-    name.contains(&filter.replace(':', "/")) || plain(path).starts_with(plain(Path::new(filter)))
+    name.contains(&filter.replace(':', "/")) || is_within(path, Path::new(filter))
+}
+
+/// Whether `path` is `folder` or below it, however each of them is written.
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    let full = |path| std::path::absolute(path).map(|it| normal_path(&it));
+    matches!((full(path), full(folder)), (Ok(path), Ok(folder)) if path.starts_with(&folder))
 }

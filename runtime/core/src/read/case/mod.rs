@@ -7,6 +7,7 @@ mod file;
 mod futile;
 mod named_file;
 mod shape;
+mod strays;
 mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -102,6 +103,7 @@ pub fn read_cases(base: &Path, folder: &Path, commands: &Folder, options: &Optio
         cases.files.push(found.path.clone());
         cases.broken.push(BrokenCase { name: found.name, path: found.path, diagnostics });
     }
+    cases.diagnostics.extend(strays::warnings(base, &root, &names, &cases.files, options));
     cases.files.extend(reader.named.into_paths());
     cases
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use include_commands_core::read::{Options, read_folder};
+use include_commands_core::read::{Options, read_folders};
 
 use crate::watch::{rerun_if_changed, watch};
-use crate::{crate_root, generate, generated_file};
+use crate::{IntoFolders, crate_root, generate, generated_file};
 
 /// Does in `build.rs` what `include_commands!` does, and writes the code to a readable file in
 /// `OUT_DIR`, which `include_generated!` includes.
@@ -16,14 +16,14 @@ use crate::{crate_root, generate, generated_file};
 #[derive(Debug, Clone)]
 #[must_use = "nothing is written before `generate`"]
 pub struct Builder {
-    folder: PathBuf,
+    folders: Vec<PathBuf>,
     options: Options,
 }
 
 impl Builder {
-    /// A builder for `folder`, a path from the crate's `Cargo.toml`.
-    pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), options: Options::default() }
+    /// A builder for a folder or an array of them, each a path from the crate's `Cargo.toml`.
+    pub fn new<Count>(folders: impl IntoFolders<Count>) -> Self {
+        Self { folders: folders.into_folders(), options: Options::default() }
     }
 
     /// Leaves out what these glob patterns match, such as `drafts/**`.
@@ -49,8 +49,8 @@ impl Builder {
     /// Checks the folder, watches it and writes its code. Every problem is reported to cargo, and an
     /// error fails the build.
     pub fn generate(self) {
-        watch(&self.folder);
-        let folder = read_folder(&crate_root(), &self.folder, &self.options);
+        watch(self.folders.as_slice());
+        let folder = read_folders(&crate_root(), &self.folders, &self.options);
         folder.files.iter().for_each(|file| rerun_if_changed(file));
         for diagnostic in &folder.diagnostics {
             let level = if diagnostic.is_error() { "error" } else { "warning" };
@@ -63,7 +63,7 @@ impl Builder {
         }
         let file = syn::parse2(generate::items(&folder)).expect("the generator writes valid Rust");
         let out_dir = std::env::var_os("OUT_DIR").expect("`Builder` runs in a build script");
-        let path = Path::new(&out_dir).join(generated_file(&self.folder));
+        let path = Path::new(&out_dir).join(generated_file(&self.folders));
         if let Err(error) = std::fs::write(&path, prettyplease::unparse(&file)) {
             println!("cargo::error=cannot write {}: {error}", path.display());
         }

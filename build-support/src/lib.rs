@@ -12,6 +12,7 @@
 
 #[cfg(feature = "builder")]
 mod builder;
+mod folders;
 mod generate;
 #[doc(hidden)]
 pub mod macros;
@@ -19,6 +20,7 @@ mod watch;
 
 #[cfg(feature = "builder")]
 pub use builder::Builder;
+pub use folders::{AsFolders, IntoFolders};
 pub use watch::watch;
 
 /// The folder of the `Cargo.toml` of the crate that is being built.
@@ -26,9 +28,18 @@ fn crate_root() -> std::path::PathBuf {
     std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into()
 }
 
-/// The file in `OUT_DIR` that `Builder` writes for `folder`.
-fn generated_file(folder: &std::path::Path) -> String {
-    format!("{}.commands.rs", folder_key(folder))
+/// The file in `OUT_DIR` that `Builder` writes for `folders`.
+fn generated_file(folders: &[std::path::PathBuf]) -> String {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    let keys: Vec<_> = folders.iter().map(|folder| folder_key(folder)).collect();
+    match &keys[..] {
+        [only] => format!("{only}.commands.rs"),
+        // Together they could be too long for a file's name.
+        _ => format!(
+            "{:016x}.commands.rs",
+            BuildHasherDefault::<DefaultHasher>::new().hash_one(keys)
+        ),
+    }
 }
 
 /// A name for `folder` that fits a file or a variable, the same however the path is spelled.

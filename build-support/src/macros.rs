@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use include_commands_core::case;
 use include_commands_core::read::{
-    Diagnostic, Folder, Lint, Options, near_or_all, read_cases, read_folder,
+    Diagnostic, Folder, Lint, Options, near_or_all, read_cases, read_folders, stands_for,
 };
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
@@ -17,14 +17,44 @@ use crate::{crate_root, generate, generated_file};
 
 struct Input {
     runtime: TokenTree,
-    folder: LitStr,
+    folders: Folders,
     options: Options,
+}
+
+/// `"a"` or `["a", "b"]`.
+struct Folders {
+    written: Vec<String>,
+    span: Span,
+}
+
+impl Parse for Folders {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        if input.peek(syn::token::Bracket) {
+            return Ok(Self { span: input.span(), written: list(input)? });
+        }
+        let only: LitStr = input.parse()?;
+        Ok(Self { written: vec![only.value()], span: only.span() })
+    }
+}
+
+impl Folders {
+    fn paths(&self) -> Vec<PathBuf> {
+        self.written.iter().map(PathBuf::from).collect()
+    }
+
+    /// As the argument of a call in `build.rs`.
+    fn as_argument(&self) -> String {
+        match &self.written[..] {
+            [only] => format!("{only:?}"),
+            several => format!("{several:?}"),
+        }
+    }
 }
 
 impl Parse for Input {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         const OPTIONS: [&str; 4] = ["exclude", "one_based", "allow", "deny_warnings"];
-        let (runtime, folder) = (input.parse()?, input.parse()?);
+        let (runtime, folders) = (input.parse()?, input.parse()?);
         let mut options = Options::default();
         while !input.is_empty() && input.parse::<Token![,]>().map(|_| !input.is_empty())? {
             let name: Ident = input.parse()?;
@@ -42,13 +72,17 @@ impl Parse for Input {
                 }
             };
         }
-        Ok(Self { runtime, folder, options })
+        Ok(Self { runtime, folders, options })
     }
 }
 
 /// `= ["a", "b"]`
 fn strings(input: ParseStream<'_>) -> syn::Result<Vec<String>> {
     input.parse::<Token![=]>()?;
+    list(input)
+}
+
+fn list(input: ParseStream<'_>) -> syn::Result<Vec<String>> {
     let list;
     bracketed!(list in input);
     let strings = Punctuated::<LitStr, Token![,]>::parse_terminated(&list)?;
@@ -57,18 +91,19 @@ fn strings(input: ParseStream<'_>) -> syn::Result<Vec<String>> {
 
 /// `include_commands!`.
 pub fn include_commands(input: TokenStream) -> TokenStream {
-    let Input { runtime, folder: written, options } = match syn::parse2(input) {
+    let Input { runtime, folders: written, options } = match syn::parse2(input) {
         Ok(input) => input,
         Err(error) => return error.into_compile_error(),
     };
-    let path = PathBuf::from(written.value());
-    let mut folder = read_folder(&crate_root(), &path, &options);
-    let marker = marker(&path);
-    if std::env::var_os(&marker).is_some() {
-        // The marker stands for the commands' content.
+    let (root, paths) = (crate_root(), written.paths());
+    let mut folder = read_folders(&root, &paths, &options);
+    let watched = paths.iter().flat_map(|path| stands_for(&root, path));
+    let markers: Vec<_> = watched.map(|path| marker(&path)).collect();
+    if markers.iter().all(|marker| std::env::var_os(marker).is_some()) {
+        // A marker stands for the commands' content.
         folder.files.retain(|file| folder.command_files.binary_search(file).is_err());
     } else if !folder.files.is_empty() {
-        folder.diagnostics.extend(unwatched(&written.value(), &options));
+        folder.diagnostics.extend(unwatched(&written, &options));
     }
     let items = generate::module(&runtime, &generate::items(&folder));
     let reports = folder.diagnostics.iter().map(|diagnostic| report(diagnostic, &written));
@@ -77,7 +112,7 @@ pub fn include_commands(input: TokenStream) -> TokenStream {
         #items
         #(#reports)*
         const _: () = {
-            let _ = ::core::option_env!(#marker);
+            #(let _ = ::core::option_env!(#markers);)*
             #tracked
         };
     }
@@ -92,23 +127,27 @@ fn tracked<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> TokenStream {
     quote!(#(let _ = ::core::include_bytes!(#files);)*)
 }
 
-fn unwatched(folder: &str, options: &Options) -> Option<Diagnostic> {
+fn unwatched(folders: &Folders, options: &Options) -> Option<Diagnostic> {
     let help = format!(
         "add `include-commands-build` to `[build-dependencies]`, and to build.rs\n\
-         fn main() {{ include_commands_build::watch({folder:?}); }}"
+         fn main() {{ include_commands_build::watch({}); }}",
+        folders.as_argument()
     );
-    Diagnostic::error(folder, "cargo will not notice a file that is added to this folder")
-        .with_help(help)
-        .into_warning(Lint::Unwatched, options)
+    Diagnostic::error(
+        folders.written.join(", "),
+        "cargo will not notice a file that is added to this folder",
+    )
+    .with_help(help)
+    .into_warning(Lint::Unwatched, options)
 }
 
-fn report(diagnostic: &Diagnostic, at: &LitStr) -> TokenStream {
+fn report(diagnostic: &Diagnostic, at: &Folders) -> TokenStream {
     let message = diagnostic.without_severity();
     if diagnostic.is_error() {
-        return quote::quote_spanned!(at.span()=> ::core::compile_error!(#message););
+        return quote::quote_spanned!(at.span=> ::core::compile_error!(#message););
     }
     // Stable Rust gives a macro no other way to warn. `warn(warnings)` outweighs `-D warnings`.
-    let name = Ident::new("command_warning", at.span());
+    let name = Ident::new("command_warning", at.span);
     quote! {
         #[warn(warnings, deprecated)]
         const _: () = {
@@ -121,27 +160,26 @@ fn report(diagnostic: &Diagnostic, at: &LitStr) -> TokenStream {
 
 /// `test_commands!`.
 pub fn test_commands(input: TokenStream) -> TokenStream {
-    let Input { runtime, folder: written, options } = match syn::parse2(input) {
+    let Input { runtime, folders: written, options } = match syn::parse2(input) {
         Ok(input) => input,
         Err(error) => return error.into_compile_error(),
     };
-    let path = PathBuf::from(written.value());
-    let folder = read_folder(&crate_root(), &path, &options);
-    let mut cases = read_cases(&crate_root(), &path, &folder, &options);
+    let folder = read_folders(&crate_root(), &written.paths(), &options);
+    let mut cases = read_cases(&crate_root(), &folder, &options);
     // The commands' warnings are for `include_commands!` to give.
     let mut problems: Vec<_> =
         folder.diagnostics.into_iter().filter(Diagnostic::is_error).collect();
     problems.append(&mut cases.diagnostics);
     if cases.cases.is_empty() && !problems.iter().any(Diagnostic::is_error) {
-        problems.extend(no_case(&path, &options));
+        problems.extend(no_case(&folder.main, &options));
     }
     let reports: TokenStream = problems.iter().map(|problem| report(problem, &written)).collect();
     if problems.iter().any(Diagnostic::is_error) {
         return reports;
     }
-    let stamp = stamp(&path).filter(|stamp| stamp.is_file());
+    let stamp = stamp(&folder.main).filter(|stamp| stamp.is_file());
     let names: Vec<_> = cases.cases.iter().map(|case| &*case.name).collect();
-    let tests = generate::tests(&runtime, &written, &options, &names, stamp.as_deref());
+    let tests = generate::tests(&runtime, &written.written, &options, &names, stamp.as_deref());
     let files = cases.cases.iter().map(|case| &case.path).chain(&folder.files).chain(&stamp);
     let tracked = tracked(files);
     quote! {
@@ -162,19 +200,19 @@ fn no_case(folder: &Path, options: &Options) -> Option<Diagnostic> {
 
 /// `include_generated!`.
 pub fn include_generated(input: TokenStream) -> TokenStream {
-    let Input { runtime, folder, .. } = match syn::parse2(input) {
+    let Input { runtime, folders, .. } = match syn::parse2(input) {
         Ok(input) => input,
         Err(error) => return error.into_compile_error(),
     };
-    let name = generated_file(Path::new(&folder.value()));
+    let name = generated_file(&folders.paths());
     if !std::env::var_os("OUT_DIR").is_some_and(|out_dir| Path::new(&out_dir).join(&name).is_file())
     {
         let message = format!(
             "nothing was generated for this folder; call this in build.rs:\n\
-             include_commands_build::Builder::new({:?}).generate();",
-            folder.value()
+             include_commands_build::Builder::new({}).generate();",
+            folders.as_argument()
         );
-        return syn::Error::new(folder.span(), message).into_compile_error();
+        return syn::Error::new(folders.span, message).into_compile_error();
     }
     generate::module(
         &runtime,

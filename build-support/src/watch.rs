@@ -1,26 +1,48 @@
 //! Tells cargo what a folder's code depends on.
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use include_commands_core::read::text::read_file;
-use include_commands_core::read::{Folder, Options, Reader, SCOPE_FOLDERS};
+use include_commands_core::read::{Folder, Options, Reader, SCOPE_FOLDERS, stands_for, whole_path};
 
-use crate::{crate_root, folder_key};
+use crate::{AsFolders, crate_root, folder_key};
 
-/// Makes cargo build the crate again when a file is added to `folder`, or to `partials/`,
-/// `schemas/`, `models/` or `backends/` beside it. Call it in `build.rs`, with the path that
-/// `include_commands!` gets.
-pub fn watch(folder: impl AsRef<Path>) {
-    let (root, folder) = (crate_root(), folder.as_ref());
-    let mut listing = DefaultHasher::new();
-    for entry in Reader::new(&root, folder, &Options::default(), None).walk() {
-        // A file that cannot be read is the macro's to report.
-        (read_file(&root.join(&entry.path)).ok(), entry.path).hash(&mut listing);
+/// Makes cargo build the crate again when a file is added to a folder, or to `partials/`,
+/// `schemas/`, `models/` or `backends/` beside it. Call it in `build.rs`, with the path or the array
+/// of paths that `include_commands!` gets.
+pub fn watch<Count>(folders: impl AsFolders<Count>) {
+    let root = crate_root();
+    for given in folders.folders() {
+        for folder in stands_for(&root, &given) {
+            watch_one(&root, &folder, folder != given);
+        }
     }
-    rerun_if_changed(folder);
+}
+
+fn watch_one(root: &Path, folder: &Path, may_be_absent: bool) {
+    let mut listing = DefaultHasher::new();
+    let options = Options::default();
+    let mut reader = Reader::new(root, folder, &options, None);
+    let mut resources = BTreeSet::new();
+    for entry in reader.walk() {
+        // A file that cannot be read is the macro's to report.
+        let text = read_file(&root.join(&entry.path)).ok();
+        if let Some(found) = text.as_ref().and_then(|text| reader.resources(&entry, text)) {
+            resources.extend(found.files().map(|it| (it.path.to_string(), it.is_executable)));
+        }
+        (text, entry.path).hash(&mut listing);
+    }
+    resources.hash(&mut listing);
+    watch_plugin(folder, resources.iter().map(|(path, _)| Path::new(path)));
     let mut absent = Vec::new();
+    if may_be_absent && !root.join(folder).exists() {
+        absent.push(root.join(folder));
+    } else {
+        rerun_if_changed(folder);
+    }
     for beside in SCOPE_FOLDERS.map(|name| Folder::scope_root(folder).join(name)) {
         if let Ok(files) = root.join(&beside).read_dir() {
             rerun_if_changed(&beside);
@@ -39,6 +61,19 @@ pub fn watch(folder: impl AsRef<Path>) {
     }
     // The macro reads this, so it is part of the key under which a compiler cache stores the crate.
     println!("cargo::rustc-env={}={:016x}", marker(folder), listing.finish());
+}
+
+/// Watches where the `files` of `folder` come from, which are paths from its scope root.
+fn watch_plugin<'a>(folder: &Path, files: impl Iterator<Item = &'a Path>) {
+    let root = Folder::scope_root(folder);
+    let tops: BTreeSet<_> = files.filter_map(|file| file.iter().next()).collect();
+    tops.iter().for_each(|top| rerun_if_changed(&root.join(top)));
+    // Cargo looks at all that is below a folder, so one with the build's own output always changes.
+    let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
+    let has_output = out_dir.starts_with(whole_path(&crate_root().join(&root)));
+    if tops.iter().any(|top| *top == ".claude-plugin") && !has_output {
+        rerun_if_changed(&root);
+    }
 }
 
 /// Cargo takes a path that does not exist for one that has always just changed. But within a folder

@@ -3,10 +3,10 @@
 //! Caches and recordings hold these, so the recipe must never change. A new setting may be added
 //! under a new key, since one that is not set leaves no trace.
 
-use std::fmt;
+use std::{fmt, io};
 
 use include_commands_core::Rendered;
-use include_commands_core::spec::{Generation, Keyword};
+use include_commands_core::spec::{Generation, Keyword, Resources};
 use ring::digest::{Context, SHA256};
 
 use crate::routing::Target;
@@ -36,6 +36,7 @@ impl Hasher {
         for message in prompt.messages() {
             hasher.add_message(&message.into());
         }
+        hasher.add_resources(prompt, target);
         if let Some(upload) = prompt.upload() {
             hasher.add("upload", &upload.bytes);
             hasher.add("name", &upload.name);
@@ -62,6 +63,30 @@ impl Hasher {
     pub fn add_model(&mut self, target: &Target) {
         self.add("backend", &*target.backend.id);
         self.add("model", &target.model);
+    }
+
+    /// What `target` gets of a skill's files. Where they are unpacked is no part of it.
+    pub fn add_resources(&mut self, prompt: &Rendered, target: &Target) {
+        match prompt.spec().resources() {
+            Some(resources) if target.is_program() => {
+                self.add_shown("resources", Self::of_files(resources).ok());
+            }
+            Some(resources) if !resources.linked.is_empty() => {
+                self.add("linked", &*resources.linked)
+            }
+            _ => {}
+        }
+    }
+
+    /// The paths, the content and the modes of a skill's files.
+    pub fn of_files(resources: &Resources) -> io::Result<Digest> {
+        let mut hasher = Self::new();
+        for file in resources.files() {
+            let named = |why: io::Error| io::Error::other(format!("`{}`: {why}", file.path));
+            hasher.add(&file.path, file.stored.read().map_err(named)?);
+            hasher.add("executable", [u8::from(file.is_executable)]);
+        }
+        Ok(hasher.finish())
     }
 
     pub fn add_message(&mut self, message: &ChatMessage<'_>) {

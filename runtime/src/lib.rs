@@ -48,6 +48,8 @@ mod routing;
 #[cfg(feature = "_send")]
 mod transport;
 #[cfg(feature = "_send")]
+mod unpack;
+#[cfg(feature = "_send")]
 mod usage;
 #[cfg(feature = "_send")]
 mod whole_file;
@@ -81,6 +83,7 @@ pub use {
     call::{Event, Reply},
     error::{BackendError, BackendErrorKind, ContractError, Error},
     include_commands_core::contract::{ContractErrorKind, Mend},
+    unpack::unpack_skill,
     usage::Usage,
 };
 

@@ -3,7 +3,8 @@
 /// Checks a folder of commands, and generates a struct for each, the enum `Commands`, and the static
 /// `COMMANDS`.
 ///
-/// The path is from the crate's `Cargo.toml`. These options can follow it:
+/// The path is from the crate's `Cargo.toml`. An array, such as
+/// `[".claude/commands", ".claude/skills"]`, reads several folders as one. These options can follow:
 ///
 /// | Option | Effect |
 /// |---|---|
@@ -16,16 +17,16 @@
 /// a file that is added.
 #[macro_export]
 macro_rules! include_commands {
-    ($folder:literal $(, $($options:tt)*)?) => {
-        $crate::__private::include_commands! { $crate $folder $(, $($options)*)? }
+    ($folders:tt $(, $($options:tt)*)?) => {
+        $crate::__private::include_commands! { $crate $folders $(, $($options)*)? }
     };
 }
 
 /// Includes the code that `include_commands_build::Builder` generated for a folder.
 #[macro_export]
 macro_rules! include_generated {
-    ($folder:literal $(,)?) => {
-        $crate::__private::include_generated! { $crate $folder }
+    ($folders:tt $(,)?) => {
+        $crate::__private::include_generated! { $crate $folders }
     };
 }
 
@@ -40,8 +41,8 @@ macro_rules! include_generated {
 #[cfg(feature = "test")]
 #[macro_export]
 macro_rules! test_commands {
-    ($folder:literal $(, $($options:tt)*)?) => {
-        $crate::__private::test_commands! { $crate $folder $(, $($options)*)? }
+    ($folders:tt $(, $($options:tt)*)?) => {
+        $crate::__private::test_commands! { $crate $folders $(, $($options)*)? }
     };
 }
 

@@ -72,7 +72,7 @@ pub fn folder(archive: &str) -> Folder {
 
 fn read_with(folder: &Folder, options: &Options) -> Cases {
     let path = Path::new("commands");
-    read_cases(folder, path, &read_folder(folder, path, options), options)
+    read_cases(folder, &read_folder(folder, path, options), options)
 }
 
 pub fn read(folder: &Folder) -> Cases {
@@ -356,7 +356,7 @@ fn any_case_runs_or_is_broken_with_a_reason() {
     proptest!(crate::properties::config(), |((command, call, expect) in texts)| {
         let path = format!("tests/{command}/it.toml");
         folder.write(&path, format!("{call}[expect]\n{expect}"));
-        let cases = read_cases(&folder, Path::new("commands"), &commands, &Options::default());
+        let cases = read_cases(&folder, &commands, &Options::default());
         std::fs::remove_file(folder.join(&path)).unwrap();
         prop_assert_eq!(cases.cases.len() + cases.broken.len(), 1);
         prop_assert_eq!(cases.diagnostics.is_empty(), cases.broken.is_empty());

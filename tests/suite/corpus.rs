@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use include_commands::Catalog;
 use include_commands_core::read::{Lint, Options, read_folder};
-use include_commands_tests::{Scratch, files_below};
+use include_commands_tests::{Folder, Scratch, files_below};
+
+use crate::skills::{base_directory, names};
 
 /// `TEST_COMMAND_FOLDERS` lists the folders as `PATH` does.
 #[test]
@@ -13,6 +15,10 @@ fn real_folders_work_unedited() {
     let folders: Vec<PathBuf> =
         std::env::split_paths(&std::env::var_os("TEST_COMMAND_FOLDERS").unwrap()).collect();
     for folder in folders {
+        if folder.ends_with("skills") {
+            check_skills(&folder);
+            continue;
+        }
         let mut options = Options::default();
         let found = read_folder(&folder, Path::new("."), &options).diagnostics;
         options.one_based = found.iter().any(|it| it.is_error() && it.lint == Some(Lint::OneBased));
@@ -77,6 +83,30 @@ fn real_folders_work_unedited() {
                     _ => {}
                 }
             }
+        }
+    }
+}
+
+/// Each is one command, which prints its body as it is written, and unpacks each of its files.
+fn check_skills(folder: &Path) {
+    let sources = "== build.rs\nfn main() { include_commands_build::watch(\"skills\"); }\n\
+                   == src/main.rs\ninclude_commands::include_commands!(\"skills\");\n\
+                   fn main() -> std::process::ExitCode { include_commands::Cli::new(&COMMANDS).run() }";
+    let (scratch, home) = (Scratch::new("corpus", &["default"], sources), Folder::new(""));
+    scratch.copy(folder, "skills");
+    let names = names(scratch.build());
+    assert_eq!(names.len(), folder.read_dir().unwrap().count());
+    for name in names {
+        let (skill, program) = (folder.join(&name), scratch.program().env("HOME", &*home));
+        let printed = program.arg(format!("/{name}")).arg("--print").run().ok();
+        let text = std::fs::read_to_string(skill.join("SKILL.md")).unwrap().replace("\r\n", "\n");
+        assert!(
+            printed.trim_end().ends_with(text.split_once("\n---\n").unwrap().1.trim()),
+            "{name}"
+        );
+        for file in files_below(&skill).iter().filter(|file| !file.ends_with("SKILL.md")) {
+            let unpacked = base_directory(&printed).join(file.strip_prefix(&skill).unwrap());
+            assert_eq!(std::fs::read(unpacked).unwrap(), std::fs::read(file).unwrap());
         }
     }
 }

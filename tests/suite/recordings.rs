@@ -408,7 +408,7 @@ fn the_test_of_a_case_panics_with_what_to_run() {
     project.test(&server, "x/ --record").run().ok();
     let base = project.to_str().unwrap();
     let replay =
-        |name| include_commands::__private::replay(base, "commands", &Default::default(), name);
+        |name| include_commands::__private::replay(base, &["commands"], &Default::default(), name);
     replay("x/a");
     let panic = std::panic::catch_unwind(|| replay("y/a")).unwrap_err();
     let expected = "tests/y/a.toml failed with `openai/m`\n  there is no recording\n  \

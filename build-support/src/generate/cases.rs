@@ -6,21 +6,20 @@ use include_commands_core::read::Options;
 use include_commands_core::read::names::{Namespace, field_name};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
-use syn::LitStr;
 
 use super::syntax::ident;
 
 /// The module `cases`. `names` are sorted.
 pub fn tests(
     runtime: &TokenTree,
-    folder: &LitStr,
+    folders: &[String],
     options: &Options,
     names: &[&str],
     stamp: Option<&Path>,
 ) -> TokenStream {
     let private = quote!(#runtime::__private);
     let options = options_value(&private, options);
-    let place = quote!(::core::env!("CARGO_MANIFEST_DIR"), #folder, &#options);
+    let place = quote!(::core::env!("CARGO_MANIFEST_DIR"), &[#(#folders),*], &#options);
     let tests = module(names, 0, &|name| quote!(#private::replay(#place, #name)));
     let stamp = match stamp.and_then(Path::to_str) {
         Some(stamp) => quote!(#private::Some(#stamp)),

@@ -4,8 +4,8 @@ use std::any::Any;
 
 use include_commands_core::spec::{
     Arg, ArgKind, BackendKind, BackendSpec, Block, Claude, Contract, Format, Generation, Input,
-    InputMode, ModelSpec, Operation, Path, Piece, Protocol, Role, Root, Settings, Source, Spec,
-    ToolRule, Turn, Variable,
+    InputMode, ModelSpec, Operation, Path, Piece, Protocol, Resource, Resources, Role, Root,
+    Settings, Source, Spec, Stored, ToolRule, Turn, Variable,
 };
 use include_commands_core::{List, Seal, Shared, Text, Value};
 use proc_macro2::{Literal, TokenStream};
@@ -40,6 +40,27 @@ fn shorthand(value: &dyn Any, pool: &Pool) -> Option<TokenStream> {
 impl Emit for Seal {
     fn emit(&self, _: &Pool) -> TokenStream {
         quote!(__ic::Seal)
+    }
+}
+
+impl Emit for Resources {
+    fn emit(&self, pool: &Pool) -> TokenStream {
+        let folders = self.folders.iter().map(|files| pool.files(files));
+        let (skill_dir, linked) = (self.skill_dir.emit(pool), self.linked.emit(pool));
+        quote!(__ic::Resources {
+            folders: __ic::Static(&[#(#folders),*]),
+            skill_dir: #skill_dir,
+            linked: #linked,
+            root: __ic::None,
+        })
+    }
+}
+
+impl Emit for Stored {
+    fn emit(&self, _: &Pool) -> TokenStream {
+        let Self::OnDisk(path) = self else { unreachable!("the reader embeds nothing") };
+        let path = &**path;
+        quote!(__ic::Stored::Embedded(::core::include_bytes!(#path)))
     }
 }
 
@@ -140,7 +161,7 @@ structs! {
         operations command retries connect_secs request_secs path untrusted
     }
     Block { subject equals then otherwise }
-    Claude: EMPTY { hint names positions variables allowed_tools disallowed_tools inline_shell extra }
+    Claude: EMPTY { hint names user_invocable resources positions variables allowed_tools disallowed_tools inline_shell extra }
     Contract: EMPTY { format schema max_lines extract mend reask allow_truncated strip_reasoning }
     Generation: EMPTY { temperature max_tokens top_p seed stop effort context_length cache extra }
     Input { mode allow_empty lossy }
@@ -148,6 +169,7 @@ structs! {
     Operation { name method path protocol }
     Path { root keys }
     Settings: EMPTY { lead system env model generation output partials schemas }
+    Resource { path is_executable stored }
     Source { id path }
     Spec { name description args input body settings claude seal }
     ToolRule { tool pattern }

@@ -45,7 +45,7 @@ pub fn items(folder: &Folder) -> TokenStream {
     }
     let set = set::items(&folder.set, &commands, &pool);
     let modules = modules.into_tokens();
-    let pool = pool.into_tokens();
+    let pool = pool.into_tokens(data::Emit::emit);
     quote!(#modules #set #pool)
 }
 
@@ -73,6 +73,7 @@ pub fn module(runtime: &TokenTree, items: &TokenStream) -> TokenStream {
             clippy::if_same_then_else,
             clippy::just_underscores_and_digits,
             clippy::large_enum_variant,
+            clippy::large_include_file,
             clippy::many_single_char_names,
             clippy::module_inception,
             clippy::pub_underscore_fields,

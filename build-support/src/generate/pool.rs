@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use include_commands_core::Text;
-use include_commands_core::spec::{Piece, Spec};
+use include_commands_core::spec::{Piece, Resource, Spec};
+use include_commands_core::{List, Text};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -17,13 +17,21 @@ type Address = *const u8;
 pub struct Pool {
     names: HashMap<Address, Ident>,
     constants: TokenStream,
+    /// The lists of files that come with skills.
+    files: Vec<List<Resource>>,
 }
 
 impl Pool {
     pub fn new<'a>(specs: impl Iterator<Item = &'a Spec>) -> Self {
         let mut pool = Self::default();
         let mut seen = HashSet::new();
-        for text in specs.flat_map(includable_texts) {
+        let specs: Vec<_> = specs.collect();
+        for files in specs.iter().filter_map(|it| it.resources()).flat_map(|it| &*it.folders) {
+            if pool.position(files).is_none() {
+                pool.files.push(files.clone());
+            }
+        }
+        for text in specs.into_iter().flat_map(includable_texts) {
             if text.len() >= LONG && !seen.insert(text.as_ptr()) {
                 pool.add(text);
             }
@@ -47,8 +55,29 @@ impl Pool {
         }
     }
 
-    pub fn into_tokens(self) -> TokenStream {
-        let constants = self.constants;
+    fn position(&self, files: &[Resource]) -> Option<usize> {
+        self.files.iter().position(|known| std::ptr::eq(&**known, files))
+    }
+
+    /// `files` as a `List<Resource>`.
+    pub fn files(&self, files: &[Resource]) -> TokenStream {
+        let name = format_ident!("FILES_{}", self.position(files).expect("`new` saw every list"));
+        quote!(__ic::Static(&__shared::#name))
+    }
+
+    /// `emit` writes a file as an expression.
+    pub fn into_tokens(self, emit: fn(&Resource, &Self) -> TokenStream) -> TokenStream {
+        let mut constants = self.constants.clone();
+        if !self.files.is_empty() {
+            constants.extend(quote!(
+                use super::__ic;
+            ));
+        }
+        for (index, files) in self.files.iter().enumerate() {
+            let (name, count) = (format_ident!("FILES_{index}"), files.len());
+            let files = files.iter().map(|file| emit(file, &self));
+            constants.extend(quote!(pub static #name: [__ic::Resource; #count] = [#(#files),*];));
+        }
         quote!(mod __shared { #constants })
     }
 }

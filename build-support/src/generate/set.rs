@@ -11,16 +11,18 @@ use super::modules::CommandPath;
 use super::pool::Pool;
 use super::syntax::{doc, ident};
 
-/// `commands` starts with those of the set's commands; the rest are of broken ones.
+/// `commands` starts with those of the set's commands; the rest are of broken ones. What
+/// no person may call keeps only its struct.
 pub fn items(set: &CommandSet, commands: &[CommandPath<'_>], pool: &Pool) -> TokenStream {
-    let variants = variants(commands);
-    let paths: Vec<_> = commands.iter().map(CommandPath::path).collect();
+    let commands: Vec<_> = commands.iter().filter(|it| it.spec.is_user_invocable()).collect();
+    let variants = variants(&commands);
+    let paths: Vec<_> = commands.iter().map(|command| command.path()).collect();
     let docs = commands.iter().map(|command| doc("", || command.spec.name.to_string()));
-    let good = &paths[..set.commands.len()];
+    let good = &paths[..set.commands.iter().filter(|spec| spec.is_user_invocable()).count()];
     // Functions, as a thousand closures in one constant take five times as long to compile.
     let makers: Vec<_> = (0..good.len()).map(|index| format_ident!("__variant_{index}")).collect();
     let values =
-        good.iter().zip(commands).map(|(path, command)| match &field_names(command.spec)[..] {
+        good.iter().zip(&commands).map(|(path, command)| match &field_names(command.spec)[..] {
             [] => quote!(#path),
             fields => quote!(#path { #(#fields: __values.field()),* }),
         });
@@ -54,7 +56,7 @@ pub fn items(set: &CommandSet, commands: &[CommandPath<'_>], pool: &Pool) -> Tok
 }
 
 /// `GitReview` for `git/review`, or `Git_Review` if a command with fewer folders has that name.
-fn variants(commands: &[CommandPath<'_>]) -> Vec<Ident> {
+fn variants(commands: &[&CommandPath<'_>]) -> Vec<Ident> {
     let mut order: Vec<_> = commands.iter().enumerate().collect();
     order.sort_by_key(|(_, command)| command.modules.len());
     let mut taken = Namespace::default();

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use include_commands::catalog::{Expansion, ToolRule};
 use include_commands::{Catalog, Trust};
 
-include_commands::include_commands!("commands");
+include_commands::include_commands!(["commands", "skills"]);
 
 fn main() -> io::Result<()> {
     let here = std::env::current_dir()?;

@@ -20,6 +20,7 @@ mod render;
 mod rounding;
 mod seal;
 mod shared;
+mod skill;
 mod turn;
 #[cfg(feature = "schema")]
 mod validator;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use crate::render::{Scope, Writing, fill, is_blank};
@@ -33,12 +33,14 @@ pub struct Rendered {
 pub(crate) struct Files {
     media: Vec<Placed>,
     upload: Option<Arc<Upload>>,
+    /// Where a command that comes with files names their folder.
+    pub(crate) folder_marks: Option<Vec<Range<usize>>>,
 }
 
 impl Files {
     /// What a follow-up keeps. The images and PDFs stay with their turn.
     pub(crate) fn kept(&self) -> Option<Arc<Self>> {
-        Some(Arc::new(Self { media: Vec::new(), upload: Some(self.upload.clone()?) }))
+        Some(Arc::new(Self { upload: Some(self.upload.clone()?), ..Self::default() }))
     }
 }
 
@@ -108,9 +110,16 @@ impl Rendered {
         input: Content<'_>,
     ) -> Self {
         let Content { text: input, media: in_input } = input;
-        let files = (spec.has_media_arguments() || !in_input.is_empty()).then(|| {
-            Arc::new(Files { media: scope.place(&spec.body, &input, &in_input), upload: None })
+        let mut files = (spec.has_media_arguments() || !in_input.is_empty()).then(|| {
+            Arc::new(Files {
+                media: scope.place(&spec.body, &input, &in_input),
+                ..Files::default()
+            })
         });
+        if spec.resources().is_some() {
+            let marks = Some(scope.folder_marks(&spec.body));
+            Arc::make_mut(files.get_or_insert_default()).folder_marks = marks;
+        }
         let blank_input = is_blank(&input);
         let lead =
             if spec.settings.lead.is_empty() { Box::default() } else { fill_lead(spec, scope) };
@@ -119,7 +128,7 @@ impl Rendered {
 
     pub(crate) fn with_upload(self, upload: Upload) -> Self {
         let blank_input = upload.bytes.is_empty();
-        let files = Files { media: Vec::new(), upload: Some(Arc::new(upload)) };
+        let files = Files { upload: Some(Arc::new(upload)), ..Files::default() };
         Self { blank_input, files: Some(Arc::new(files)), ..self }
     }
 

@@ -11,10 +11,12 @@ use super::quirk::{Quirk, SAMPLING};
 use super::sent_schemas::SentSchemas;
 use crate::backend::{SentSchema, Streaming};
 use crate::routing::Target;
-use crate::{ChatMessage, Part, Request, wire};
+use crate::{ChatMessage, Part, Request, unpack, wire};
 
 pub(crate) struct Plan<'a> {
     prompt: &'a Rendered,
+    /// The prompt of a skill, with its files in the way that this model can use them.
+    with_files: Option<Rendered>,
     pub target: Target,
     /// `None` if the service is not sent the schema.
     schema: Option<Arc<SentSchema>>,
@@ -35,6 +37,7 @@ impl<'a> Plan<'a> {
             format.filter(|it| !it.takes_stop()).and_then(|_| target.generation.stop.clone());
         Self {
             prompt,
+            with_files: with_files(prompt, &target),
             target,
             schema,
             streaming: Streaming::Full,
@@ -47,7 +50,7 @@ impl<'a> Plan<'a> {
     /// `shared_messages` is how many of the first messages other calls are about to send too.
     pub fn request(&self, stream: bool, shared_messages: Option<usize>) -> Request<'_> {
         let (contract, generation) = (&self.prompt.spec().settings.output, &self.target.generation);
-        let rendered = self.prompt.messages().into_iter();
+        let rendered = self.with_files.as_ref().unwrap_or(self.prompt).messages().into_iter();
         let mut messages: Vec<_> = rendered.map(ChatMessage::from).collect();
         let rendered_messages = messages.len();
         if let Some(schema) = contract.schema.as_deref().filter(|_| self.schema.is_none()) {
@@ -127,6 +130,14 @@ impl<'a> Plan<'a> {
     #[cfg(feature = "cli")]
     pub fn without_streaming(self) -> Self {
         Self { streaming: Streaming::Never, ..self }
+    }
+}
+
+fn with_files(prompt: &Rendered, target: &Target) -> Option<Rendered> {
+    match target.is_program() {
+        // If they cannot be read, unpacking says so before the program starts.
+        true => Some(prompt.with_files_in(&unpack::root_of(prompt.spec().resources()?).ok()?)),
+        false => prompt.with_linked_files(),
     }
 }
 

@@ -44,6 +44,7 @@ pub struct CatalogBuilder {
     project: Option<Project>,
     home: Option<PathBuf>,
     subfolders: Option<Vec<PathBuf>>,
+    skills: bool,
     options: Options,
     reach: Reach,
 }
@@ -98,6 +99,13 @@ impl CatalogBuilder {
         self
     }
 
+    /// Also reads the skills of the project and the home: those in a `skills` beside each command
+    /// folder, and those among the commands. A skill takes the name from a command beside it.
+    pub fn skills(mut self) -> Self {
+        self.skills = true;
+        self
+    }
+
     /// Sets the options for all that is read at run time.
     pub fn options(mut self, options: Options) -> Self {
         self.options = options;
@@ -134,7 +142,10 @@ impl CatalogBuilder {
         }
         let usual =
             [".agents/commands", ".cogitator/commands", ".claude/commands"].map(PathBuf::from);
-        let subfolders = self.subfolders.as_deref().unwrap_or(&usual);
+        let named = self.subfolders.as_deref().unwrap_or(&usual);
+        let skills = named.iter().filter(|_| self.skills).map(|it| it.with_file_name("skills"));
+        let subfolders = &skills.chain(named.iter().cloned()).collect::<Vec<_>>();
+        loader.takes_all_skills = self.skills;
         for directory in self.project.iter().flat_map(Project::directories) {
             for folder in subfolders {
                 loader.folder(&directory.join(folder), Source::Project);

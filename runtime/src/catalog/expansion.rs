@@ -145,12 +145,22 @@ impl Expansion {
         place: Place<'_>,
     ) -> Result<Self, ExpandError> {
         let prompt = render(spec, arguments, place)?;
+        let prompt = match spec.resources().and_then(|it| it.root.as_ref()) {
+            Some(root) => prompt.with_files_in(root),
+            // The files of a compiled skill are in no folder, and a catalog writes none.
+            None => prompt.with_linked_files().unwrap_or(prompt),
+        };
+        let fill =
+            |pattern: &str| match spec.resources().and_then(|it| Some((it, it.root.as_ref()?))) {
+                Some((resources, root)) => resources.fill(pattern, root),
+                None => pattern.to_owned(),
+            };
         let mut lead = prompt.messages();
         lead.pop();
         let claude = spec.claude.as_deref().unwrap_or(&spec::Claude::EMPTY);
         let rule = |rule: &spec::ToolRule| ToolRule {
             tool: rule.tool.to_string(),
-            pattern: rule.pattern.as_deref().map(str::to_owned),
+            pattern: rule.pattern.as_deref().map(fill),
         };
         Ok(Self {
             name: spec.slash_name(),

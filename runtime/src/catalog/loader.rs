@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use include_commands_core::Shared;
-use include_commands_core::read::{Diagnostic, Options, Reach, Reader};
+use include_commands_core::read::{Diagnostic, Entry, Lint, Options, Reach, Reader, stands_for};
 use include_commands_core::spec::Spec;
 
 use super::Source;
@@ -16,6 +16,10 @@ pub(super) struct Loader<'a> {
     seen: HashSet<PathBuf>,
     /// The names that an administrator has taken. A broken file must not free one for a project.
     managed: HashSet<String>,
+    /// Whether a skill counts outside a folder named `skills`, as in one that the host names itself.
+    pub takes_all_skills: bool,
+    /// The names that skills have taken.
+    skills: HashSet<String>,
     options: &'a Options,
     reach: Reach,
 }
@@ -27,6 +31,8 @@ impl<'a> Loader<'a> {
             diagnostics: Vec::new(),
             seen: HashSet::new(),
             managed: HashSet::new(),
+            takes_all_skills: true,
+            skills: HashSet::new(),
             options,
             reach,
         }
@@ -39,7 +45,7 @@ impl<'a> Loader<'a> {
 
     /// A recording cannot be typed, so `binary` commands are left out.
     fn add(&mut self, spec: Shared<Spec>, source: Source) {
-        if !spec.input.is_binary() && !self.has(&spec.name) {
+        if !spec.input.is_binary() && spec.is_user_invocable() && !self.has(&spec.name) {
             self.commands.insert(spec.slash_name(), (spec, source));
         }
     }
@@ -63,6 +69,13 @@ impl<'a> Loader<'a> {
     }
 
     pub fn folder(&mut self, folder: &Path, source: fn(PathBuf) -> Source) {
+        // A plugin's skills come before its commands.
+        for folder in stands_for(Path::new(""), folder).iter().rev() {
+            self.one_folder(folder, source);
+        }
+    }
+
+    fn one_folder(&mut self, folder: &Path, source: fn(PathBuf) -> Source) {
         // Few of the usual folders exist. Any other failure is reported by the walk.
         let is_absent =
             matches!(folder.try_exists(), Ok(false)) || folder.parent().is_some_and(Path::is_file);
@@ -74,11 +87,31 @@ impl<'a> Loader<'a> {
         let mut reader = Reader::new(Path::new(""), folder, self.options, Some(self.reach));
         for entry in reader.walk() {
             let path = entry.path.display().to_string();
+            if let Some((lint, why)) = self.passes_over(&entry, folder) {
+                let warning = Diagnostic::error(path, why).into_warning(lint, self.options);
+                reader.diagnostics.extend(warning);
+                continue;
+            }
+            if entry.is_skill && !self.has(&entry.name) {
+                self.skills.insert(entry.name.clone());
+            }
             self.read(&mut reader, &entry.name, &path, source(entry.path.clone()), |reader| {
                 reader.command(&entry)
             });
         }
         self.diagnostics.append(&mut reader.diagnostics);
+    }
+
+    fn passes_over(&self, entry: &Entry, folder: &Path) -> Option<(Lint, &'static str)> {
+        if entry.is_skill && !self.takes_all_skills && !folder.ends_with("skills") {
+            return Some((
+                Lint::LeftOut,
+                "this is a skill, and this program reads only commands here",
+            ));
+        }
+        let is_hidden =
+            !entry.is_skill && self.skills.contains(&entry.name) && self.has(&entry.name);
+        is_hidden.then_some((Lint::ShadowedName, "this is left out, as a skill has its name"))
     }
 
     fn read(

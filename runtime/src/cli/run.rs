@@ -45,7 +45,7 @@ fn print(prompt: &Rendered) -> Result<(), Stop> {
             "`--print` cannot show an image or a PDF; `--dry-run` shows the whole request";
         return Err(Error::Input(message.to_owned()).into());
     }
-    terminal::write_line(prompt.text())
+    terminal::write_line(crate::unpack_skill(prompt)?.text())
 }
 
 fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> Result<(), Stop> {

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use include_commands_core::case::Case;
 use include_commands_core::read::text::harmless;
-use include_commands_core::read::{Diagnostic, Options, read_cases, read_folder};
+use include_commands_core::read::{Diagnostic, Options, read_cases, read_folders};
 
 use super::runner::Runner;
 use super::settings::Settings;
@@ -26,8 +26,8 @@ struct Suite {
 
 /// Replays the case with this name, and panics unless it passes with every recorded model.
 #[track_caller]
-pub fn replay(manifest_dir: &str, folder: &str, options: &Options, case_name: &str) {
-    let failures = Suite::shared(Path::new(manifest_dir), folder, options).failures(case_name);
+pub fn replay(manifest_dir: &str, folders: &[&str], options: &Options, case_name: &str) {
+    let failures = Suite::shared(Path::new(manifest_dir), folders, options).failures(case_name);
     if !failures.is_empty() {
         panic!("{}", harmless(&failures.join("\n\n")));
     }
@@ -38,12 +38,12 @@ pub fn replay(manifest_dir: &str, folder: &str, options: &Options, case_name: &s
 #[track_caller]
 pub fn replay_added(
     manifest_dir: &str,
-    folder: &str,
+    folders: &[&str],
     options: &Options,
     known: &[&str],
     stamp: Option<&str>,
 ) {
-    let suite = Suite::shared(Path::new(manifest_dir), folder, options);
+    let suite = Suite::shared(Path::new(manifest_dir), folders, options);
     let known: HashSet<_> = known.iter().copied().collect();
     let added: Vec<_> = suite.cases.keys().filter(|name| !known.contains(name.as_str())).collect();
     if let Some(stamp) = stamp.filter(|_| !added.is_empty()) {
@@ -59,20 +59,21 @@ pub fn replay_added(
 
 impl Suite {
     /// The folder is read once, for all tests of the process.
-    fn shared(base: &Path, folder: &str, options: &Options) -> Arc<Self> {
+    fn shared(base: &Path, folders: &[&str], options: &Options) -> Arc<Self> {
         static SUITES: Mutex<Vec<Arc<Suite>>> = Mutex::new(Vec::new());
         let mut suites = lock(&SUITES);
         let is_same = |suite: &&Arc<Self>| {
             let settings = &suite.runner.settings;
-            suite.base == base && settings.folder == folder && settings.options == *options
+            suite.base == base && settings.folders == folders && settings.options == *options
         };
         if let Some(suite) = suites.iter().find(is_same) {
             return Arc::clone(suite);
         }
-        let commands = read_folder(base, Path::new(folder), options);
-        let settings =
-            Settings { folder: folder.into(), options: options.clone(), ..Settings::default() };
-        let read = read_cases(base, Path::new(folder), &commands, options);
+        let paths: Vec<_> = folders.iter().map(PathBuf::from).collect();
+        let commands = read_folders(base, &paths, options);
+        let folders = folders.iter().map(|&folder| folder.to_owned()).collect();
+        let settings = Settings { folders, options: options.clone(), ..Settings::default() };
+        let read = read_cases(base, &commands, options);
         let whole = read.cases.into_iter().map(|case| (case.name.clone(), Ok(case)));
         let broken = read.broken.into_iter().map(|case| (case.name, Err(case.diagnostics)));
         let suite = Arc::new(Self {

@@ -17,9 +17,9 @@ pub enum Mode {
 /// The options of a test run.
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
-    /// The folder of the commands, as the user names it.
-    pub folder: String,
-    /// How that is read.
+    /// The folders of the commands, as the user names them.
+    pub folders: Vec<String>,
+    /// How they are read.
     pub options: Options,
     /// Where the answers come from.
     pub mode: Mode,
@@ -40,12 +40,15 @@ impl Settings {
 
     /// The command line that records the cases that `filters` match, with `more` options.
     pub fn record_command(&self, filters: &[&str], more: &str) -> String {
-        let mut words = vec!["include-commands test".to_owned(), shell_word(&self.folder)];
+        let mut words = vec!["include-commands test".to_owned()];
+        let (first, others) = self.folders.split_at(self.folders.len().min(1));
+        words.extend(first.iter().map(|folder| shell_word(folder)));
         words.extend(filters.iter().map(|filter| shell_word(filter)));
         words.extend(self.options.one_based.then(|| "--one-based".to_owned()));
         let repeat = self.repeat.map(|count| count.to_string());
         let valued = [
-            ("exclude", &self.options.exclude[..]),
+            ("folder", others),
+            ("exclude", &self.options.exclude),
             ("allow", &self.options.allow),
             ("model", &self.models),
             ("repeat", repeat.as_slice()),

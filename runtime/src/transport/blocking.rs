@@ -49,7 +49,10 @@ impl Transport {
                 let outgoing = Outgoing::new(request, &endpoint)?;
                 (self.post(request, outgoing, &endpoint, show), Some(endpoint))
             }
-            Route::Program => (self.run(request, Launch::new(request)?, show), None),
+            Route::Program => {
+                crate::unpack::unpack(request.prompt.spec())?;
+                (self.run(request, Launch::new(request)?, show), None)
+            }
         };
         presentable(self.check_cancelled().and(result), request.target, endpoint.as_deref())
     }

@@ -50,6 +50,7 @@ impl AsyncTransport {
                 (self.post(request, outgoing, &endpoint, show).await, Some(endpoint))
             }
             Route::Program => {
+                crate::unpack::unpack(request.prompt.spec())?;
                 let running = run(request, Launch::new(request)?, show);
                 (Deadline::of(request).limit(running).await.and_then(|result| result), None)
             }

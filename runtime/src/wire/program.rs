@@ -6,6 +6,7 @@ use include_commands_core::spec::{Generation, Keyword, Piece, Role, Spec, Templa
 
 use super::format::require_text;
 use crate::routing::Target;
+use crate::unpack::with_folders;
 use crate::{Answer, BackendError, BackendErrorKind as Kind, Error, MOST_BYTES, Request};
 
 /// A program and all that it is given.
@@ -25,7 +26,9 @@ impl Launch {
             }
             push_without_headings(&message.text(), &mut stdin);
         }
-        Ok(Self { argv: argv(request.prompt.spec(), request.target, &request.generation), stdin })
+        let spec = request.prompt.spec();
+        let words = argv(spec, request.target, &request.generation);
+        Ok(Self { argv: words.into_iter().map(|word| with_folders(word, spec)).collect(), stdin })
     }
 }
 

@@ -1,19 +1,18 @@
 //! `check`: the diagnostics of the build, and those of the cases.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::ArgMatches;
 use include_commands_core::json::Json;
-use include_commands_core::read::{Diagnostic, Options, read_cases, read_folder};
+use include_commands_core::read::{Diagnostic, Options, read_cases, read_folders};
 use include_commands_core::spec::Keyword;
 
-use crate::{Failure, count, print, report, usual_folder};
+use crate::{Failure, count, folders, print, report};
 
 pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
-    let given = matches.get_one::<PathBuf>("FOLDER").map(PathBuf::as_path);
-    let path = given.unwrap_or(usual_folder());
-    let mut folder = read_folder(Path::new(""), path, options);
-    let cases = read_cases(Path::new(""), path, &folder, options);
+    let given = Some(folders::given(matches, "FOLDER")).filter(|given| !given.is_empty());
+    let mut folder = read_folders(Path::new(""), &given.unwrap_or_else(folders::usual), options);
+    let cases = read_cases(Path::new(""), &folder, options);
     folder.diagnostics.extend(cases.diagnostics);
     if matches.get_flag("json") {
         print(folder.diagnostics.iter().map(to_json).collect::<Json>())?;

@@ -1,6 +1,7 @@
 //! The standalone program, for people who edit prompts and do not want to compile.
 
 mod check;
+mod folders;
 mod manifest;
 mod new;
 mod run;
@@ -9,7 +10,7 @@ mod trust;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
@@ -43,7 +44,8 @@ fn command() -> Command {
             path("from")
                 .long("from")
                 .value_name("FOLDER")
-                .help("Copy these commands, in place of a sample"),
+                .action(ArgAction::Append)
+                .help("Copy these commands, in place of a sample; repeat it for more"),
             path("path")
                 .long("path")
                 .value_name("DIR")
@@ -56,7 +58,7 @@ fn command() -> Command {
         ]);
     let check =
         Command::new("check").about("Report the errors in the commands and in their cases").args([
-            path("FOLDER").help("The commands [default: commands, or else .claude/commands]"),
+            path("FOLDER").num_args(1..).help(folders::HELP),
             Arg::new("json")
                 .long("json")
                 .action(ArgAction::SetTrue)
@@ -72,6 +74,7 @@ fn command() -> Command {
         .about("Do what the compiled program would")
         .override_usage("include-commands run [OPTIONS] <FOLDER> [ARGS]...")
         .arg(words.value_name("FOLDER").help("The commands, and then the program's own arguments"))
+        .arg(folders::option())
         .arg(
             Arg::new("trust")
                 .long("trust")
@@ -80,7 +83,7 @@ fn command() -> Command {
         );
     let trust = Command::new("trust")
         .about("Let `run` and `test` use a folder's backends, until one of their files changes")
-        .arg(path("FOLDER").required(true).help("The commands"));
+        .arg(path("FOLDER").required(true).num_args(1..).help("The commands"));
     Command::new("include-commands")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -97,12 +100,6 @@ fn folder_options(matches: &ArgMatches) -> Options {
     options.one_based = matches.get_flag("one-based");
     options.deny_warnings = matches.get_flag("deny-warnings");
     options
-}
-
-/// The folder of commands where none is named.
-fn usual_folder() -> &'static Path {
-    let usual = ["commands", ".claude/commands"].map(Path::new);
-    usual.into_iter().find(|it| it.is_dir()).unwrap_or(usual[0])
 }
 
 /// Such as `1 case` or `2 cases`.

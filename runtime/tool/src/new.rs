@@ -1,22 +1,25 @@
 //! `new`: a crate that builds as it is.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use include_commands_core::case::RECORDED;
 use include_commands_core::json::Json;
-use include_commands_core::read::{Folder, Lint, Options, normal_path, read_cases, read_folder};
-use include_commands_core::spec::Package;
+use include_commands_core::read::{
+    Folder, Lint, Options, holds_skills, normal_path, read_cases, read_folders, whole_path,
+};
+use include_commands_core::spec::{Package, Resources, Stored};
 
-use crate::{Failure, print, report, say};
+use crate::{Failure, folders, print, report, say};
 
 const TEMPLATES: [(&str, &str); 9] = [
     ("Cargo.toml", include_str!("../templates/manifest.toml")),
     ("build.rs", include_str!("../templates/build.rs.txt")),
     ("src/main.rs", include_str!("../templates/main.rs.txt")),
-    ("tests/commands.rs", "include_commands::test_commands!(\"commands\"@OPTIONS@);\n"),
+    ("tests/commands.rs", "include_commands::test_commands!(@FOLDERS@@OPTIONS@);\n"),
     ("README.md", include_str!("../templates/readme.md")),
     (".github/workflows/release.yml", include_str!("../templates/release.yml")),
     (".gitignore", "/target\n"),
@@ -31,7 +34,13 @@ const EXAMPLE: [(&str, &str); 2] = [
 ];
 
 /// The content of each file, by its path in the new crate.
-type Files = BTreeMap<PathBuf, Vec<u8>>;
+type Files = BTreeMap<PathBuf, Content>;
+
+#[derive(PartialEq)]
+enum Content {
+    Text(String),
+    CopyOf(PathBuf),
+}
 
 pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
     let root = matches.get_one::<PathBuf>("NAME").expect("clap requires it");
@@ -48,20 +57,21 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
             root.display()
         )));
     }
-    let from = matches.get_one::<PathBuf>("from");
+    let from = folders::given(matches, "from");
     let mut options = options.clone();
-    if from.is_some_and(|folder| needs_one_based(folder, &options)) {
+    if !from.is_empty() && needs_one_based(&from, &options) {
         options.one_based = true;
         say(io::stderr(), "note: these commands count `$N` from 1, so the crate sets `one_based`");
     }
-    let mut files = match from {
-        Some(folder) => copy(folder, &options)?,
-        None => EXAMPLE.into_iter().map(|(path, text)| (path.into(), text.into())).collect(),
+    let mut files = match from.is_empty() {
+        false => copy(&from, &options)?,
+        true => EXAMPLE.map(|(path, text)| (path.into(), Content::Text(text.into()))).into(),
     };
     let [runtime, build] = sources(matches)?;
     let values = [
         ("@NAME@", name.to_owned()),
         ("@MODEL_VARIABLE@", Package { name: name.into(), ..Package::default() }.model_variable()),
+        ("@FOLDERS@", folders_argument(&files)),
         ("@OPTIONS@", macro_options(&options)),
         ("@RUNTIME@", runtime),
         ("@BUILD@", build),
@@ -70,7 +80,7 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
         let text = values
             .iter()
             .fold(template.to_owned(), |text, (hole, value)| text.replace(hole, value));
-        files.insert(path.into(), text.into());
+        files.insert(path.into(), Content::Text(text));
     }
     for (path, content) in files {
         let path = root.join(path);
@@ -95,35 +105,53 @@ fn failed(verb: &str, path: &Path, why: &io::Error) -> Failure {
     Failure::Message(format!("cannot {verb} `{}`: {why}", path.display()))
 }
 
-fn write(path: &Path, content: &[u8]) -> io::Result<()> {
+fn write(path: &Path, content: &Content) -> io::Result<()> {
     path.parent().map(std::fs::create_dir_all).transpose()?;
-    std::fs::File::create_new(path)?.write_all(content)
+    let mut file = File::create_new(path)?;
+    let source = match content {
+        Content::Text(text) => return file.write_all(text.as_bytes()),
+        Content::CopyOf(source) => source,
+    };
+    io::copy(&mut File::open(source)?, &mut file)?;
+    // A script stays one, and a copy of a read-only file can be edited.
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt};
+        let mode = file.metadata()?.mode() | (source.metadata()?.mode() & 0o111);
+        file.set_permissions(PermissionsExt::from_mode(mode))?;
+    }
+    Ok(())
 }
 
 /// Whether a command would lose its first word without that option.
-fn needs_one_based(from: &Path, options: &Options) -> bool {
+fn needs_one_based(from: &[PathBuf], options: &Options) -> bool {
     let mut options = options.clone();
     options.deny_warnings = false;
-    let found = read_folder(Path::new(""), from, &options).diagnostics;
+    let found = read_folders(Path::new(""), from, &options).diagnostics;
     !options.one_based && found.iter().any(|it| it.is_error() && it.lint == Some(Lint::OneBased))
 }
 
 /// Every file that a build or a test of `from` reads, unchanged.
-fn copy(from: &Path, options: &Options) -> Result<Files, Failure> {
-    let folder = read_folder(Path::new(""), from, options);
+fn copy(from: &[PathBuf], options: &Options) -> Result<Files, Failure> {
+    let folder = read_folders(Path::new(""), from, options);
     report(&folder)?;
-    let whole = |path: &Path| {
-        normal_path(&std::path::absolute(Path::new(".").join(path)).unwrap_or_default())
-    };
-    let (commands, scope_root) = (whole(from), whole(&Folder::scope_root(from)));
     let partials = folder.set.commands.iter().flat_map(|spec| spec.settings.partials.iter());
     let partials: BTreeSet<_> =
         partials.map(|partial| normal_path(Path::new(&*partial.path))).collect();
+    let mut sources = [folder.files.clone(), test_files(&folder, options)?].concat();
+    for resource in
+        folder.set.commands.iter().filter_map(|it| it.resources()).flat_map(Resources::files)
+    {
+        if let Stored::OnDisk(path) = &resource.stored {
+            sources.push(PathBuf::from(&**path));
+        }
+    }
     let mut files = Files::new();
-    for file in folder.files.iter().chain(&test_files(from, &folder, options)?) {
-        let content = std::fs::read(file).map_err(|why| failed("read", file, &why))?;
-        let path = whole(file);
-        let Ok(in_scope) = path.strip_prefix(&scope_root) else {
+    for file in sources {
+        let path = whole_path(&file);
+        let below = |folder: &Path| path.strip_prefix(whole_path(folder)).ok();
+        let in_scope = folder.folders.iter().filter_map(|it| below(&Folder::scope_root(it)));
+        let Some(in_scope) = in_scope.min_by_key(|path| path.iter().count()) else {
             let message = format!(
                 "`{}` is outside the scope root; move it into `partials/` or `schemas/`",
                 file.display()
@@ -132,19 +160,51 @@ fn copy(from: &Path, options: &Options) -> Result<Files, Failure> {
         };
         // The folder gets a new name, but what a command names by its path must stay at that path.
         let is_markdown = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md"));
-        let command = path.strip_prefix(&commands).ok().filter(|_| is_markdown);
-        files.extend(command.map(|name| (Path::new("commands").join(name), content.clone())));
-        if command.is_none() || partials.contains(in_scope) {
-            files.insert(in_scope.to_owned(), content);
+        let is_of_skill = path.ancestors().any(|above| above.join("SKILL.md").is_file());
+        let moved = folder.folders.iter().find_map(|it| Some(new_place(it).join(below(it)?)));
+        let moved = moved.filter(|_| is_markdown || is_of_skill);
+        let kept = (moved.is_none() || partials.contains(in_scope)).then(|| in_scope.to_owned());
+        for target in moved.into_iter().chain(kept) {
+            let other = files.insert(target.clone(), Content::CopyOf(path.clone()));
+            if let Some(Content::CopyOf(other)) =
+                other.filter(|it| *it != Content::CopyOf(path.clone()))
+            {
+                let [other, file, target] = [&other, &path, &target].map(|it| it.display());
+                return Err(Failure::Message(format!(
+                    "`{other}` and `{file}` would both be copied to `{target}`; rename one of them"
+                )));
+            }
         }
     }
     Ok(files)
 }
 
+/// Where the content of `folder` goes in the new crate.
+fn new_place(folder: &Path) -> PathBuf {
+    match whole_path(folder).file_name() {
+        Some(name) if name == "skills" && holds_skills(folder) => "skills".into(),
+        Some(name) if name != "commands" && folder.join("SKILL.md").is_file() => {
+            Path::new("skills").join(name)
+        }
+        _ => "commands".into(),
+    }
+}
+
+/// The crate's folders, as the macro and `watch` take them.
+fn folders_argument(files: &Files) -> String {
+    let has = |folder| files.keys().any(|path| path.starts_with(folder));
+    match (has("commands"), has("skills")) {
+        (true, true) => r#"["commands", "skills"]"#,
+        (false, true) => r#""skills""#,
+        (_, false) => r#""commands""#,
+    }
+    .to_owned()
+}
+
 /// The cases, the files that they name, and their recordings. A broken case stops no build, so it is
 /// copied too.
-fn test_files(from: &Path, folder: &Folder, options: &Options) -> Result<Vec<PathBuf>, Failure> {
-    let cases = read_cases(Path::new(""), from, folder, options);
+fn test_files(folder: &Folder, options: &Options) -> Result<Vec<PathBuf>, Failure> {
+    let cases = read_cases(Path::new(""), folder, options);
     if cases.has_errors() {
         say(io::stderr(), "note: some cases have errors, which `include-commands check` shows");
     }

@@ -1,21 +1,24 @@
 //! `run`: the compiled program, without compiling it.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::ArgMatches;
 use include_commands::Cli;
-use include_commands_core::read::{Options, read_folder};
+use include_commands_core::read::{Options, read_folders};
 
 use crate::manifest::program;
-use crate::{Failure, report, trust};
+use crate::{Failure, folders, report, trust};
 
 pub fn run(matches: &ArgMatches, options: &Options) -> Result<ExitCode, Failure> {
     // The folder stands where a program has its own name.
-    let args: Vec<_> = matches.get_many::<OsString>("WORDS").into_iter().flatten().collect();
-    let path = Path::new(args[0]);
-    let mut folder = read_folder(Path::new(""), path, options);
+    let mut args: Vec<_> = matches.get_many::<OsString>("WORDS").into_iter().flatten().collect();
+    let more = args[1..].iter().take_while(|word| folders::is_another(Path::new(word))).count();
+    let mut paths = vec![PathBuf::from(args[0])];
+    paths.extend(args.drain(1..=more).map(PathBuf::from));
+    paths.extend(folders::given(matches, "folder"));
+    let mut folder = read_folders(Path::new(""), &paths, options);
     // Warnings belong to the build, and a compiled program would not repeat them.
     folder.diagnostics.retain(|diagnostic| diagnostic.is_error());
     // An editor needs the schema most while a file is broken.
@@ -25,9 +28,11 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<ExitCode, Failure>
         report(&folder)?;
     }
     if !matches.get_flag("trust") {
-        trust::withhold_backends(&mut folder, path);
+        trust::withhold_backends(&mut folder);
     }
-    folder.set.package = program(path);
+    folder.set.commands =
+        folder.set.commands.iter().filter(|spec| spec.is_user_invocable()).cloned().collect();
+    folder.set.package = program(&folder.main);
     Ok(Cli::new(&folder.set).run_from(args))
 }
 

@@ -6,23 +6,22 @@ use std::path::{Path, PathBuf};
 use clap::ArgMatches;
 use etcetera::BaseStrategy;
 use include_commands_core::fill_template;
-use include_commands_core::read::{Folder, Options, read_folder};
+use include_commands_core::read::{Folder, Options, read_folders};
 use include_commands_core::spec::{BackendKind, BackendSpec, Template};
 use include_commands_core::{Text, ValueRef};
 use ring::digest::{Context, SHA256};
 
-use crate::{Failure, print, report};
+use crate::{Failure, folders, print, report};
 
 pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
-    let path = matches.get_one::<PathBuf>("FOLDER").expect("clap requires it");
-    let mut folder = read_folder(Path::new(""), path, options);
+    let mut folder = read_folders(Path::new(""), &folders::given(matches, "FOLDER"), options);
     folder.diagnostics.retain(|diagnostic| diagnostic.is_error());
     report(&folder)?;
     if folder.set.backends.is_empty() {
         return print("The folder has no backends, so it needs no trust.");
     }
     let store = || {
-        let Grant { file, digest } = Grant::of(&folder, path)?;
+        let Grant { file, digest } = Grant::of(&folder)?;
         file.parent().map(std::fs::create_dir_all).transpose()?;
         std::fs::write(file, digest)
     };
@@ -31,14 +30,14 @@ pub fn run(matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
 }
 
 /// Makes every request through one of the folder's backends fail, unless the user trusts them.
-pub fn withhold_backends(folder: &mut Folder, path: &Path) {
-    if folder.set.backends.is_empty() || Grant::of(folder, path).is_ok_and(|it| it.is_stored()) {
+pub fn withhold_backends(folder: &mut Folder) {
+    if folder.set.backends.is_empty() || Grant::of(folder).is_ok_and(|it| it.is_stored()) {
         return;
     }
     let reason = Text::from(format!(
         "the backends beside `{0}` are not trusted, so nothing was sent or run{1}\n\
          to allow that, run `include-commands trust {0}`, or put `--trust` before the folder",
-        path.display(),
+        folder.main.display(),
         effects(folder)
     ));
     let withhold = |mut backend: BackendSpec| {
@@ -55,8 +54,8 @@ struct Grant {
 }
 
 impl Grant {
-    fn of(folder: &Folder, path: &Path) -> io::Result<Self> {
-        let root = Path::new(".").join(Folder::scope_root(path)).canonicalize()?;
+    fn of(folder: &Folder) -> io::Result<Self> {
+        let root = Path::new(".").join(Folder::scope_root(&folder.main)).canonicalize()?;
         let mut parts = Vec::new();
         for backend in folder.set.backends.iter() {
             parts.push(backend.path.as_bytes().to_vec());

@@ -1,12 +1,13 @@
-//! The partials and schemas that have been read.
+//! The partials, schemas and skills' folders that have been read.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::schema::SchemaFile;
-use crate::Text;
 use crate::json::Json;
+use crate::spec::Resource;
+use crate::{List, Text};
 
 /// What each file gave, so that it is read and blamed once. `None` is a file with errors.
 #[derive(Default)]
@@ -14,6 +15,7 @@ pub(super) struct Cache {
     pub partials: HashMap<PathBuf, Option<Text>>,
     pub json: HashMap<PathBuf, Option<Rc<JsonFile>>>,
     pub schemas: HashMap<PathBuf, Option<Rc<SchemaFile>>>,
+    pub resources: HashMap<PathBuf, List<Resource>>,
 }
 
 pub(super) struct JsonFile {

@@ -4,15 +4,23 @@ use super::paths::shown;
 use super::report::Report;
 use super::text::unix_lines;
 use super::{Entry, Lint, Reader, claude, frontmatter, toml_command};
-use crate::spec::{RESERVED_NAMES, Spec};
+use crate::Shared;
+use crate::spec::{Claude, RESERVED_NAMES, Spec};
 
 impl Reader<'_> {
     /// The command in a file. `Err` has what could be made of a broken one.
     pub fn command(&mut self, entry: &Entry) -> Result<Spec, Box<Spec>> {
-        match self.read_found(&entry.path) {
-            Some(text) => self.command_from_text(&entry.name, &shown(&entry.path), text),
-            None => Err(Box::new(Spec { name: entry.name.as_str().into(), ..Spec::EMPTY })),
+        let Some(text) = self.read_found(&entry.path) else {
+            return Err(Box::new(Spec { name: entry.name.as_str().into(), ..Spec::EMPTY }));
+        };
+        let mut spec = self.parse(&entry.name, &shown(&entry.path), &text, entry.is_skill)?;
+        if let Some(claude) = &mut spec.claude
+            && let Some(resources) = self.resources(entry, &text)
+        {
+            let resources = Some(Shared::new(resources));
+            *claude = Shared::new(Claude { resources, ..Claude::clone(claude) });
         }
+        Ok(spec)
     }
 
     /// The command in `text`, whose problems are reported under `path`.
@@ -22,8 +30,18 @@ impl Reader<'_> {
         path: &str,
         text: String,
     ) -> Result<Spec, Box<Spec>> {
-        let text = unix_lines(text);
-        let mut report = Report::new(path, &text).with_policy(self.options, self.is_catalog());
+        self.parse(name, path, &unix_lines(text), false)
+    }
+
+    fn parse(
+        &mut self,
+        name: &str,
+        path: &str,
+        text: &str,
+        is_skill: bool,
+    ) -> Result<Spec, Box<Spec>> {
+        let mut report = Report::new(path, text).with_policy(self.options, self.is_catalog());
+        report.is_skill = is_skill;
         let mut spec = match frontmatter::split(&mut report) {
             Some(parts) => {
                 if !self.is_catalog() {

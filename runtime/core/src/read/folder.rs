@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::layout::folders_to_read;
 use super::names::RustPath;
 use super::paths::{scope_root, shown};
 use super::{Diagnostic, Entry, Options, Reader, SchemaFile};
@@ -15,6 +16,10 @@ pub const SCOPE_FOLDERS: [&str; 4] = ["partials", "schemas", "models", "backends
 /// All that reading a folder gives.
 #[derive(Debug, Default)]
 pub struct Folder {
+    /// The folders that were read, from the base.
+    pub folders: Vec<PathBuf>,
+    /// The one beside which the models and backends are.
+    pub main: PathBuf,
     /// The commands that have no error, the models and the backends.
     pub set: OwnedSet,
     /// What could be made of the other commands.
@@ -43,27 +48,42 @@ impl Folder {
 
 /// Reads and checks `folder`. Paths are opened from `base`, and shown without it.
 pub fn read_folder(base: &Path, folder: &Path, options: &Options) -> Folder {
-    let full = base.join(folder);
-    let refuse = |what: &str| {
+    read_folders(base, &[folder.to_owned()], options)
+}
+
+/// Reads and checks the `given` folders as one.
+pub fn read_folders(base: &Path, given: &[PathBuf], options: &Options) -> Folder {
+    let folders = folders_to_read(base, given);
+    let refuse = |what: &str, folder: &Path| {
+        let full = base.join(folder);
         let full = std::path::absolute(&full).unwrap_or_else(|_| full.clone());
         Diagnostic::error(shown(folder), format!("{what} `{}`", full.display()))
     };
-    if !full.is_dir() {
-        return Folder { diagnostics: vec![refuse("there is no folder")], ..Folder::default() };
+    let absent = folders.iter().filter(|folder| !base.join(folder).is_dir());
+    let mut diagnostics: Vec<_> = absent.map(|it| refuse("there is no folder", it)).collect();
+    if folders.is_empty() {
+        diagnostics.push(Diagnostic::error(".", "the list of folders is empty"));
     }
-    let mut reader = Reader::new(base, folder, options, None);
+    if !diagnostics.is_empty() {
+        return Folder { diagnostics, ..Folder::default() };
+    }
+    let mut reader = Reader::new(base, &folders[0], options, None);
+    let main = reader.main_folder(&folders);
+    reader.folder = main.clone();
     let mut set = reader.compiled_config();
     reader.compiled = Some(set.clone());
     let problems_before = reader.diagnostics.len();
-    let entries = reader.walk();
-    if entries.is_empty() && reader.diagnostics.len() == problems_before {
+    let entries = reader.walk_all(&folders);
+    if entries.is_empty() && !reader.diagnostics[problems_before..].iter().any(Diagnostic::is_error)
+    {
         let help = "each `*.md` file in the folder is a command".to_owned();
-        reader.diagnostics.push(refuse("there is no command in").with_help(help));
+        reader.diagnostics.push(refuse("there is no command in", &given[0]).with_help(help));
     }
 
     let (mut commands, mut broken) = (Vec::new(), Vec::new());
     let mut taken = HashMap::new();
-    for entry in &entries {
+    for (folder, entry) in &entries {
+        reader.folder.clone_from(folder);
         let read = reader.command(entry);
         let clash = claim_names(read.as_ref().unwrap_or_else(|spec| spec), entry, &mut taken);
         match read {
@@ -74,7 +94,7 @@ pub fn read_folder(base: &Path, folder: &Path, options: &Options) -> Folder {
         reader.diagnostics.extend(clash);
     }
     set.commands = commands.into();
-    let mut command_files: Vec<_> = entries.iter().map(|entry| entry.path.clone()).collect();
+    let mut command_files: Vec<_> = entries.iter().map(|(_, entry)| entry.path.clone()).collect();
     command_files.sort();
     let mut schemas: Vec<_> =
         reader.cache.schemas.values().flatten().map(|it| SchemaFile::clone(it)).collect();
@@ -82,6 +102,8 @@ pub fn read_folder(base: &Path, folder: &Path, options: &Options) -> Folder {
     reader.files.sort();
     reader.files.dedup();
     Folder {
+        main,
+        folders,
         set,
         schemas,
         broken,

@@ -42,6 +42,8 @@ crate::spec::keywords! {
         StrayRecording = "stray-recording",
         /// `test_commands!` found nothing to test.
         NoCase = "no-case",
+        /// A file in or beside a skill that is not compiled in.
+        LeftOut = "left-out",
     }
 }
 

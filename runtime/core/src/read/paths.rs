@@ -38,3 +38,8 @@ pub fn normal_path(path: &Path) -> PathBuf {
     }
     normal
 }
+
+/// Whether any part starts with a dot, as `..` does too.
+pub(super) fn has_hidden_part(path: &Path) -> bool {
+    path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
+}

@@ -34,6 +34,8 @@ impl Problem {
 pub(super) struct Report<'a> {
     pub path: &'a str,
     pub text: &'a str,
+    /// Whether the file is a skill, which is more often about code than a template.
+    pub is_skill: bool,
     problems: Vec<Problem>,
     overflow: Problem,
     errors: usize,
@@ -48,6 +50,7 @@ impl<'a> Report<'a> {
         Self {
             path,
             text,
+            is_skill: false,
             problems: Vec::new(),
             overflow,
             errors: 0,
@@ -85,6 +88,10 @@ impl<'a> Report<'a> {
     pub fn deny(&mut self, lint: Lint, span: Span, message: impl Into<String>) -> &mut Problem {
         if self.allowed.contains(&lint) {
             return &mut self.overflow;
+        }
+        // Every agent sends such text of a skill as it is, and its author expects that.
+        if self.is_skill && matches!(lint, Lint::NearMiss | Lint::ForeignFormat) {
+            return self.warn(lint, span, message);
         }
         let problem = self.error(span, message);
         problem.lint = Some((lint, Severity::Error));

@@ -6,11 +6,13 @@ use glob::{MatchOptions, Pattern};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
+use super::layout::{is_named, own_name, skill_file};
 use super::paths::{has_extension, is_hidden, shown};
 use super::text::is_harmful;
-use super::{Diagnostic, Reader};
+use super::{Diagnostic, Lint, Reader};
 
 const MOST_COMMANDS: usize = 10_000;
+const UNPRINTABLE: &str = "this file's name is not printable text";
 pub(super) const MOST_LEVELS: usize = 16;
 
 /// A command file that has not been read yet.
@@ -20,12 +22,24 @@ pub struct Entry {
     pub name: String,
     /// The file, from the reader's base.
     pub path: PathBuf,
+    /// Whether it is the `SKILL.md` of a folder.
+    pub is_skill: bool,
+}
+
+impl Entry {
+    fn skill(name: String, path: PathBuf) -> Self {
+        Self { name, path, is_skill: true }
+    }
 }
 
 impl Reader<'_> {
     /// The command files, sorted by name.
     pub fn walk(&mut self) -> Vec<Entry> {
         let root = self.base.join(&self.folder);
+        if let Some(skill) = self.folder_as_skill(&root) {
+            return vec![skill];
+        }
+        let is_for_skills = is_named(&root, "skills");
         let exclude = self.exclusions();
         let relative = |path: &Path| path.strip_prefix(&root).unwrap_or(path).to_owned();
         let skipped = |path: &Path| is_hidden(path) || is_excluded(&exclude, path);
@@ -37,6 +51,16 @@ impl Reader<'_> {
             let path = relative(path.unwrap_or(&root));
             match found {
                 Ok(found) if found.file_type().is_dir() => {
+                    let file = skill_file(found.path(), is_for_skills).filter(|_| !skipped(&path));
+                    if let Some(file) = file.map(|name| path.join(name)) {
+                        walk.skip_current_dir();
+                        match printable(&path) {
+                            _ if skipped(&file) => {}
+                            Some(name) => entries.push(Entry::skill(name, self.folder.join(file))),
+                            None => problems.push((path, UNPRINTABLE.to_owned())),
+                        }
+                        continue;
+                    }
                     let too_deep = found.depth() > MOST_LEVELS && !skipped(&path);
                     if too_deep || skipped(&path) {
                         walk.skip_current_dir();
@@ -48,17 +72,17 @@ impl Reader<'_> {
                 }
                 _ if skipped(&path) => {}
                 Ok(_) if !is_command(&path) => {}
-                Ok(_) if entries.len() == MOST_COMMANDS => {
+                Ok(_) if entries.len() >= MOST_COMMANDS => {
                     problems
                         .push((path, format!("the folder has more than {MOST_COMMANDS} commands")));
                     entries.clear();
                     break;
                 }
                 Ok(_) => match command_name(&path) {
-                    Some(name) => entries.push(Entry { name, path: self.folder.join(path) }),
-                    None => {
-                        problems.push((path, "this file's name is not printable text".to_owned()))
+                    Some(name) => {
+                        entries.push(Entry { name, path: self.folder.join(path), is_skill: false })
                     }
+                    None => problems.push((path, UNPRINTABLE.to_owned())),
                 },
                 Err(error) => problems.extend(describe(&error, &path).map(|why| (path, why))),
             }
@@ -68,7 +92,28 @@ impl Reader<'_> {
             self.diagnostics.push(Diagnostic::error(shown(&self.folder.join(path)), message));
         }
         entries.sort_by(|a, b| a.name.split('/').cmp(b.name.split('/')).then(a.path.cmp(&b.path)));
+        if is_for_skills && entries.iter().any(|entry| entry.is_skill) {
+            self.keep_skills(&mut entries);
+        }
         entries
+    }
+
+    /// The folder itself, if it is one skill.
+    fn folder_as_skill(&self, root: &Path) -> Option<Entry> {
+        let name = printable(Path::new(&own_name(root)))?;
+        let file = skill_file(root, false).filter(|_| name != "commands" && name != "skills")?;
+        Some(Entry::skill(name, self.folder.join(file)))
+    }
+
+    /// Beside the skills of a `skills/`, other Markdown is notes, as it is to Claude Code.
+    fn keep_skills(&mut self, entries: &mut Vec<Entry>) {
+        if let Some(loose) = entries.iter().find(|entry| !entry.is_skill) {
+            let message = "this file is in no skill, so it is left out, like any other such file";
+            let help = "a skill is `NAME/SKILL.md`, and commands go in `commands/`".to_owned();
+            let problem = Diagnostic::error(shown(&loose.path), message).with_help(help);
+            self.diagnostics.extend(problem.into_warning(Lint::LeftOut, self.options));
+        }
+        entries.retain(|entry| entry.is_skill);
     }
 
     pub(super) fn exclusions(&mut self) -> Vec<Pattern> {
@@ -110,9 +155,12 @@ fn is_command(path: &Path) -> bool {
     has_extension(path, "md") && !path.ends_with("README.md")
 }
 
-/// Composed, because some file systems hand back accents apart from their letters.
 pub(super) fn command_name(path: &Path) -> Option<String> {
-    let stem = path.with_extension("");
+    printable(&path.with_extension(""))
+}
+
+/// Composed, because some file systems hand back accents apart from their letters.
+fn printable(stem: &Path) -> Option<String> {
     let name = stem.iter().map(|it| it.to_str()).collect::<Option<Vec<_>>>()?.join("/");
     let name = if name.is_ascii() { name } else { name.nfc().collect() };
     (!name.contains(|c: char| c.is_control() || is_harmful(c))).then_some(name)

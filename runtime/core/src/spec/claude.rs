@@ -1,7 +1,8 @@
 use std::fmt;
 
+use super::Resources;
 use crate::Shared::Static;
-use crate::{List, Text};
+use crate::{List, Shared, Text};
 
 /// What only a command in Claude Code's format has.
 #[derive(Debug, Clone, PartialEq)]
@@ -10,6 +11,11 @@ pub struct Claude {
     pub hint: Option<Text>,
     /// The names of the first positions.
     pub names: List<Text>,
+    /// `user-invocable`: whether the command line and menus offer it.
+    pub user_invocable: bool,
+    /// The files that come with it.
+    #[doc(hidden)]
+    pub resources: Option<Shared<Resources>>,
     /// How many words the body can reach; the rest need not be split.
     #[doc(hidden)]
     pub positions: usize,
@@ -31,6 +37,8 @@ impl Claude {
     pub const EMPTY: Self = Self {
         hint: None,
         names: Static(&[]),
+        user_invocable: true,
+        resources: None,
         positions: 0,
         variables: Static(&[]),
         allowed_tools: Static(&[]),

@@ -1,4 +1,4 @@
-use super::{Arg, Claude, Contract, Generation, Template};
+use super::{Arg, Claude, Contract, Generation, Resources, Template};
 use crate::Shared::Static;
 use crate::{List, Seal, Shared, Text};
 
@@ -42,6 +42,18 @@ impl Spec {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn has_media_arguments(&self) -> bool {
         self.args.iter().any(|arg| arg.kind.is_media())
+    }
+
+    /// Whether a person may call it, which `user-invocable: false` forbids.
+    pub fn is_user_invocable(&self) -> bool {
+        self.claude.as_ref().is_none_or(|claude| claude.user_invocable)
+    }
+
+    /// The files that come with it.
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn resources(&self) -> Option<&Resources> {
+        self.claude.as_ref()?.resources.as_deref()
     }
 
     /// The folders and the file name: the words that call it on a command line.

@@ -31,6 +31,7 @@ mod command;
 mod model;
 mod output;
 mod owned_set;
+mod resources;
 mod set;
 mod template;
 
@@ -41,6 +42,7 @@ pub use command::{Input, InputMode, Role, Settings, Source, Spec, Turn};
 pub use model::{Generation, ModelSpec};
 pub use output::{Contract, Format};
 pub use owned_set::OwnedSet;
+pub use resources::{Resource, Resources, Stored};
 pub use set::{CommandSet, Package, RESERVED_NAMES};
 pub use template::{Block, Path, Piece, Root, Template};
 

@@ -21,6 +21,7 @@ pub(super) fn of_row(id: &str, prompt: &Rendered, target: &Target) -> Digest {
         hasher.add(message.role.word(), message.content);
         message.media.iter().for_each(|placed| hasher.add("media", fingerprint(placed)));
     }
+    hasher.add_resources(prompt, target);
     hasher.add_shown("temperature", generation.temperature);
     hasher.add_shown("max_tokens", generation.max_tokens);
     hasher.add_shown("top_p", generation.top_p);

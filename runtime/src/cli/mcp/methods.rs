@@ -107,6 +107,7 @@ impl Methods {
         let (spec, arguments) = self.find("prompt", |_| true, params)?;
         let prompt = render(&spec, &listing::from_form(&spec, arguments))
             .map_err(|error| Fault::new(INVALID_PARAMS, error))?;
+        let prompt = prompt.with_linked_files().unwrap_or(prompt);
         let messages = prompt.messages().into_iter().flat_map(|message| {
             // MCP has no system role.
             let role = if message.role == Role::Assistant { "assistant" } else { "user" };

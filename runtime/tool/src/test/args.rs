@@ -11,7 +11,7 @@ use include_commands_core::case;
 use include_commands_core::read::{Folder, Options};
 
 use super::selection::is_within;
-use crate::usual_folder;
+use crate::folders;
 
 pub fn command() -> Command {
     let option = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
@@ -24,7 +24,8 @@ pub fn command() -> Command {
         option(name, help).value_name("MODEL").value_parser(NonEmptyStringValueParser::new())
     };
     Command::new("test").about("Run the cases in tests/, by default from their recordings").args([
-        Arg::new("FOLDER").help("The commands [default: commands, or else .claude/commands]"),
+        Arg::new("FOLDER").help(folders::HELP),
+        folders::option(),
         Arg::new("FILTER").num_args(1..).help("Run only the cases whose name has this in it"),
         switch("record", "Ask the model for what has no fresh recording, and store it"),
         switch("live", "Ask the model for everything, and store nothing").conflicts_with("record"),
@@ -44,20 +45,24 @@ pub fn command() -> Command {
 }
 
 /// The first word is a filter too, if the usual folder is there and the word names no other.
-pub fn folder_and_filters(matches: &ArgMatches) -> (PathBuf, Vec<&str>) {
+pub fn folders_and_filters(matches: &ArgMatches) -> (Vec<PathBuf>, Vec<&str>) {
     let words = ["FOLDER", "FILTER"].map(|id| matches.get_many::<String>(id).into_iter().flatten());
     let mut words: Vec<_> = words.into_iter().flatten().map(String::as_str).collect();
-    match words.first().is_some_and(|word| is_folder(Path::new(word))) {
-        true => (words.remove(0).into(), words),
-        false => (usual_folder().into(), words),
+    let (usual, more) = (folders::usual(), folders::given(matches, "folder"));
+    let mut paths = Vec::new();
+    if words.first().is_some_and(|word| is_folder(Path::new(word), &usual[0])) {
+        let others = words[1..].iter().take_while(|it| folders::is_another(Path::new(it))).count();
+        paths.extend(words.drain(..=others).map(PathBuf::from));
     }
+    paths.extend(more);
+    (if paths.is_empty() { usual } else { paths }, words)
 }
 
-fn is_folder(word: &Path) -> bool {
-    if !usual_folder().is_dir() {
+fn is_folder(word: &Path, usual: &Path) -> bool {
+    if !usual.is_dir() {
         return true;
     }
-    let tests = Folder::scope_root(usual_folder()).join(case::FOLDER);
+    let tests = Folder::scope_root(usual).join(case::FOLDER);
     // A command may well be named as a folder of the project is, such as `docs`.
     let names_command =
         tests.join(word).is_dir() && word.components().all(|it| matches!(it, Normal(_)));
@@ -65,7 +70,7 @@ fn is_folder(word: &Path) -> bool {
     word.is_dir() && (!names_cases || word.ends_with("commands"))
 }
 
-pub fn settings(matches: &ArgMatches, folder: &Path, options: &Options) -> Settings {
+pub fn settings(matches: &ArgMatches, folders: &[PathBuf], options: &Options) -> Settings {
     let mut models = Vec::new();
     for model in matches.get_many::<String>("model").into_iter().flatten() {
         if !models.contains(model) {
@@ -73,7 +78,7 @@ pub fn settings(matches: &ArgMatches, folder: &Path, options: &Options) -> Setti
         }
     }
     Settings {
-        folder: folder.display().to_string(),
+        folders: folders.iter().map(|folder| folder.display().to_string()).collect(),
         options: options.clone(),
         mode: match (matches.get_flag("record"), matches.get_flag("live")) {
             (true, _) => Mode::Record,

@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::ArgMatches;
 use include_commands::__private::testing::{Mode, Runner, Verdict};
-use include_commands_core::read::{Options, read_cases, read_folder};
+use include_commands_core::read::{Options, read_cases, read_folders};
 
 use crate::manifest::program;
 use crate::{Failure, print, say, trust};
@@ -26,20 +26,20 @@ pub use args::command;
 use last_failures::LastFailures;
 
 pub fn run(matches: &ArgMatches, options: &Options) -> Result<ExitCode, Failure> {
-    let (path, filters) = args::folder_and_filters(matches);
-    let settings = args::settings(matches, &path, options);
-    let mut folder = read_folder(Path::new(""), &path, options);
+    let (paths, filters) = args::folders_and_filters(matches);
+    let settings = args::settings(matches, &paths, options);
+    let mut folder = read_folders(Path::new(""), &paths, options);
     folder.diagnostics.retain(|diagnostic| diagnostic.is_error());
     crate::report(&folder)?;
-    let all = read_cases(Path::new(""), &path, &folder, options);
-    let last_failures = LastFailures::of(&path);
+    let all = read_cases(Path::new(""), &folder, options);
+    let last_failures = LastFailures::of(&folder.main);
     let only = matches.get_flag("failed").then_some(&last_failures.names);
     let cases = selection::select(&all, &filters, only)?;
 
     if !matches.get_flag("trust") {
-        trust::withhold_backends(&mut folder, &path);
+        trust::withhold_backends(&mut folder);
     }
-    folder.set.package = program(&path);
+    folder.set.package = program(&folder.main);
     let mut runner = Runner::new(Path::new(""), &folder.set, settings);
     if runner.settings.mode != Mode::Replay {
         let config_dir = matches.get_one::<PathBuf>("config-dir").cloned();

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use file::CaseFile;
 
+use super::layout::whole_path;
 use super::paths::{scope_root, shown};
 use super::report::{Report, did_you_mean};
 use super::table::{Node, document};
@@ -58,13 +59,39 @@ impl Cases {
     }
 }
 
-/// Reads and checks the cases of `folder`, for which `read_folder` gave `commands`. Paths are opened
-/// from `base`, and shown without it.
-pub fn read_cases(base: &Path, folder: &Path, commands: &Folder, options: &Options) -> Cases {
+/// Reads and checks the cases beside each folder of `commands`. Paths are opened from `base`, and
+/// shown without it.
+pub fn read_cases(base: &Path, commands: &Folder, options: &Options) -> Cases {
+    let mut cases = Cases::default();
     // The folder's own error says why. Each case would only add that it names no command.
     if commands.command_files.is_empty() {
-        return Cases::default();
+        return cases;
     }
+    let mut roots = BTreeSet::new();
+    for folder in &commands.folders {
+        if roots.insert(whole_path(&base.join(scope_root(folder)))) {
+            read_beside(base, folder, commands, options, &mut cases);
+        }
+    }
+    cases.cases.sort_by(|a, b| a.name.split('/').cmp(b.name.split('/')));
+    cases.broken.sort_by(|a, b| a.name.split('/').cmp(b.name.split('/')));
+    for pair in
+        cases.cases.windows(2).filter(|pair| roots.len() > 1 && pair[0].name == pair[1].name)
+    {
+        let message = format!("`{}` is a case of the same name", shown(&pair[0].path));
+        let error = Diagnostic::error(shown(&pair[1].path), message);
+        cases.diagnostics.push(error.with_help("rename one of them".to_owned()));
+    }
+    cases
+}
+
+fn read_beside(
+    base: &Path,
+    folder: &Path,
+    commands: &Folder,
+    options: &Options,
+    cases: &mut Cases,
+) {
     let broken = commands.broken.iter().map(|spec| (&*spec.name, None));
     let whole = commands.set.commands.iter().map(|spec| (&*spec.name, Some(spec)));
     let root = scope_root(folder).join(case::FOLDER);
@@ -75,7 +102,6 @@ pub fn read_cases(base: &Path, folder: &Path, commands: &Folder, options: &Optio
         expectations: Expectations::default(),
         named: NamedFiles::new(base, &root),
     };
-    let mut cases = Cases::default();
     let names: BTreeSet<_> = reader.commands.keys().copied().collect();
     let mut read = Vec::new();
     for found in walk::find(base, folder, &root, &names, options, &mut cases.diagnostics) {
@@ -105,7 +131,6 @@ pub fn read_cases(base: &Path, folder: &Path, commands: &Folder, options: &Optio
     }
     cases.diagnostics.extend(strays::warnings(base, &root, &names, &cases.files, options));
     cases.files.extend(reader.named.into_paths());
-    cases
 }
 
 /// What a `.toml` file turned out to be.

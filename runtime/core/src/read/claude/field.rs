@@ -51,6 +51,12 @@ impl YamlField<'_> {
         (is_phrase && text.chars().all(is_plain)).then_some(text)
     }
 
+    /// Whether the value is one of YAML's ways to say no.
+    pub fn is_false(&self) -> bool {
+        let words = ["false", "no", "off"];
+        self.text().is_some_and(|text| words.iter().any(|it| text.eq_ignore_ascii_case(it)))
+    }
+
     /// The value as data, or else as text.
     pub fn data(&self) -> Json {
         self.value.clone().unwrap_or_else(|| self.text().as_ref().into())

@@ -58,6 +58,9 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
     let names = get(Key::Arguments).map(names).unwrap_or_default();
     let mut body = body::scan(report.text, parts.body.clone(), &names);
     numbers::settle(&mut body, reader.options.one_based);
+    if report.is_skill {
+        numbers::settle_skill(&mut body, text(Key::Hint).is_some() || !names.is_empty(), report);
+    }
     let marked = marked_words(report.text, parts.body.clone(), &mut 0);
     let errors = report.errors();
     foreign::check(&fields, &body, &marked, report);
@@ -73,6 +76,10 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
     let claude = Claude {
         hint: text(Key::Hint),
         names,
+        user_invocable: fields
+            .iter()
+            .rfind(|it| it.name == "user-invocable")
+            .is_none_or(|it| !it.is_false()),
         allowed_tools: get(Key::AllowedTools)
             .map(|it| tools::read(it, report))
             .unwrap_or_default()

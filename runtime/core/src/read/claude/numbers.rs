@@ -38,6 +38,49 @@ pub(super) fn settle(body: &mut Body<'_>, one_based: bool) {
     }
 }
 
+/// Most skills take no positions, and many show scripts and prices. `expects_words` tells whether
+/// this one has a hint or names for its arguments.
+pub(super) fn settle_skill(body: &mut Body<'_>, expects_words: bool, report: &mut Report<'_>) {
+    let is_prose = |body: &Body<'_>, it: &Dollar| body.code.at(it.span.start) == Context::Prose;
+    let has_prices = body.dollars.iter().any(|it| {
+        let is_number = body.text[it.span.start + 1..].starts_with(|c: char| c.is_ascii_digit());
+        it.meaning == Meaning::Literal && is_number && is_prose(body, it)
+    });
+    let is_meant = |body: &Body<'_>, it: &Dollar| {
+        is_run_first(body, it) || (is_prose(body, it) && (expects_words || !has_prices))
+    };
+    let meant: HashSet<_> =
+        numbers(body).filter(|it| is_meant(body, it.0)).map(|it| it.1).collect();
+    keep_as_text(body, |body, dollar, number| {
+        let may_be_meant = expects_words || meant.contains(&number);
+        !is_meant(body, dollar) && (!may_be_meant || is_in_program(body, dollar))
+    });
+    if takes_first_word(body) || (expects_words && !meant.is_empty()) {
+        return;
+    }
+    if let Some((dollar, _)) = numbers(body).next() {
+        let written = brief(&body.text[dollar.span.clone()]);
+        let message = format!("`{written}` stays as it is, since nothing takes the first word");
+        report.warn(Lint::OneBased, dollar.span.clone(), message).help(format!(
+            "if it is an argument, count from `$0` or set `one_based`; if not, write `\\{written}`"
+        ));
+    }
+    keep_as_text(body, |_, _, _| true);
+}
+
+/// Whether it is in `` !`command` `` or in a fence opened with `!`.
+fn is_run_first(body: &Body<'_>, dollar: &Dollar) -> bool {
+    const LONGEST_LOOK: usize = 1024;
+    match body.code.at(dollar.span.start) {
+        Context::Prose => false,
+        Context::Fence(language) => language.starts_with('!'),
+        Context::Inline => {
+            let before = body.text[..dollar.span.start].bytes().rev().take(LONGEST_LOOK);
+            before.skip_while(|byte| !b"`\n".contains(byte)).take(2).eq(*b"`!")
+        }
+    }
+}
+
 fn keep_as_text(body: &mut Body<'_>, is_text: impl Fn(&Body<'_>, &Dollar, u32) -> bool) {
     for index in 0..body.dollars.len() {
         if let Meaning::Number(number) = body.dollars[index].meaning

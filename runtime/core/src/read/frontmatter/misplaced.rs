@@ -46,7 +46,9 @@ pub(super) fn check(parts: &Parts, report: &mut Report<'_>) {
     // Without a fence, `name: …` and `description: …` can be what the prompt is about, and no
     // setting of the request is lost.
     let only_describes = run.has_description && run.known == 1 && run.unknown > 0;
-    let problem = match only_describes && yaml_key(line).is_some() {
+    // Skills show the frontmatter of the files that they write.
+    let is_example = report.is_skill && has_frontmatter && !lines.iter().any(|it| is_ban(it.1));
+    let problem = match is_example || (only_describes && yaml_key(line).is_some()) {
         true => report.warn(Lint::MisplacedFrontmatter, span, message),
         false => report.deny(Lint::MisplacedFrontmatter, span, message),
     };

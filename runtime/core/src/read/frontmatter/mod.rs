@@ -61,6 +61,7 @@ fn split_at_fences(report: &mut Report<'_>) -> Option<Parts> {
     let block = Block::of(&text[frontmatter.clone()]);
     match block {
         Block::Prose => return no_frontmatter,
+        Block::Unclear if report.is_skill => {}
         Block::Unclear => {
             let message = "this section could be frontmatter or a part of the prompt";
             report

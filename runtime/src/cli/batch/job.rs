@@ -24,7 +24,7 @@ pub(super) struct Batch<'a> {
 
 impl Batch<'_> {
     pub fn prepare(&self, row: &Row) -> Result<Job, Error> {
-        let Record { id, fields } = row.parse()?;
+        let Record { id, fields, .. } = row.parse()?;
         let prompt = self.form.render(&fields)?;
         // The thread id is new in each run, and must not make the next one refuse the output.
         let place = Place { session_id: None, ..self.form.place };

@@ -1,73 +1,21 @@
 //! The rows of a batch, read as they are needed.
 
-use std::fmt;
+mod row;
+
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use include_commands_core::json::minify;
 use include_commands_core::read::text::Encoding;
 use include_commands_core::spec::Input;
-use serde_json::value::RawValue;
-use serde_json::{Map, Value};
 
 use crate::Error;
 use crate::cli::input::{MOST_BYTES, named, open_stdin, to_text, too_large, unreadable};
 use crate::cli::options::Options;
-
-pub(super) struct Row {
-    /// From 1. Blank lines do not count, so that they change no row's number.
-    pub number: u64,
-    line: u64,
-    text: Result<String, Error>,
-}
-
-pub(super) struct Record {
-    /// As JSON text, so that a large number stays as it is.
-    pub id: String,
-    pub fields: Map<String, Value>,
-}
-
-impl Row {
-    pub fn bytes(&self) -> usize {
-        self.text.as_ref().map_or(0, String::len)
-    }
-
-    pub fn parse(&self) -> Result<Record, Error> {
-        #[derive(serde::Deserialize)]
-        struct Id<'a> {
-            #[serde(borrow)]
-            id: &'a RawValue,
-        }
-        let text = self.text.as_deref().map_err(Clone::clone)?;
-        let fields: Map<_, _> = serde_json::from_str(text).map_err(|why| {
-            let why = match text.trim_start() {
-                text if text.contains("}\r{") => {
-                    "the file's lines end in CR alone, and not in LF or CRLF".to_owned()
-                }
-                text if text.starts_with('[') => {
-                    "it starts an array, and each line must hold one object".to_owned()
-                }
-                _ => why.to_string().replace(" at line 1 column ", " at column "),
-            };
-            Error::Input(format!("it is not a JSON object: {why}"))
-        })?;
-        let id = match fields.get("id").unwrap_or(&Value::Null) {
-            id @ (Value::Null | Value::String(_)) => id.to_string(),
-            id => serde_json::from_str(text)
-                .map_or_else(|_| id.to_string(), |raw: Id<'_>| minify(raw.id.get())),
-        };
-        Ok(Record { id, fields })
-    }
-}
-
-impl fmt::Display for Row {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "row {}", self.number)?;
-        if self.line == self.number { Ok(()) } else { write!(f, " (line {})", self.line) }
-    }
-}
+#[allow(unused_imports)]
+pub(super) use row::{Cell, Column, Layout, Record, Row};
 
 pub(super) struct Rows {
     path: PathBuf,
@@ -78,6 +26,8 @@ pub(super) struct Rows {
     is_transcoded: bool,
     rows: u64,
     lines: u64,
+    table: Option<csv::Reader<Box<dyn BufRead + Send>>>,
+    layout: Arc<Layout>,
 }
 
 impl Rows {
@@ -91,7 +41,7 @@ impl Rows {
         let encoding = Encoding::for_bom(start).map(|(encoding, _)| encoding).or(options.encoding);
         // In UTF-16 a line end is not one byte, so that is decoded before the lines are split.
         let is_transcoded = encoding.is_some_and(|encoding| !encoding.is_ascii_compatible());
-        let reader: Box<dyn BufRead + Send> = match start {
+        let mut reader: Box<dyn BufRead + Send> = match start {
             // A terminal would wait for its end a second time.
             [] => Box::new(io::empty()),
             _ if is_transcoded => Box::new(BufReader::new(
@@ -100,7 +50,23 @@ impl Rows {
             _ => Box::new(reader),
         };
         let encoding = encoding.filter(|_| !is_transcoded);
+        let (mut table, mut layout) = (None, Layout::default());
+        layout.separator = match path.extension().and_then(|it| it.to_str()) {
+            Some("csv") => Some(b','),
+            Some("tsv") => Some(b'\t'),
+            _ => None,
+        };
+        if let Some(separator) = layout.separator {
+            let text = std::mem::replace(&mut reader, Box::new(io::empty()));
+            let mut cells =
+                csv::ReaderBuilder::new().delimiter(separator).flexible(true).from_reader(text);
+            let header = cells.headers().map_err(|error| failed(error.into()))?;
+            layout.header = header.iter().map(str::to_owned).collect();
+            table = Some(cells);
+        }
         Ok(Self {
+            table,
+            layout: Arc::new(layout),
             path: path.to_owned(),
             reader,
             input,
@@ -111,12 +77,25 @@ impl Rows {
         })
     }
 
+    #[allow(dead_code)]
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
     /// The same rows from the start, if they are in a file.
     pub fn again(&self, options: &Options) -> Option<Self> {
         Self::open(named(Some(&self.path)).filter(|path| path.is_file())?, self.input, options).ok()
     }
 
     fn read(&mut self) -> io::Result<Option<Row>> {
+        let layout = self.layout.clone();
+        if let Some(table) = &mut self.table {
+            let Some(cells) = table.records().next().transpose()? else { return Ok(None) };
+            self.rows += 1;
+            let line = cells.position().map_or(0, csv::Position::line);
+            let (text, cells) = (Ok(String::new()), Some(cells));
+            return Ok(Some(Row { number: self.rows, line, text, cells, layout }));
+        }
         loop {
             let mut bytes = Vec::new();
             if self.reader.by_ref().take(MOST_BYTES + 1).read_until(b'\n', &mut bytes)? == 0 {
@@ -130,7 +109,13 @@ impl Rows {
             };
             if !text.as_ref().is_ok_and(String::is_empty) {
                 self.rows += 1;
-                return Ok(Some(Row { number: self.rows, line: self.lines, text }));
+                return Ok(Some(Row {
+                    number: self.rows,
+                    line: self.lines,
+                    text,
+                    cells: None,
+                    layout,
+                }));
             }
         }
     }

@@ -249,3 +249,15 @@ fn the_format_of_an_entry_stays() {
     let reply = client.with_model("openai/m").send(&prompt).unwrap();
     assert_eq!((&*reply.output, reply.cached), ("sent", true));
 }
+
+#[test]
+fn a_variable_in_a_header_keeps_answers_apart() {
+    let server = Server::echo();
+    let folder = folder("", &server);
+    let headers = "\n[headers]\nX-Provider = '{{ env.PROVIDER }}'\n";
+    folder.write("backends/b.toml", folder.text("backends/b.toml") + headers);
+    for (provider, requests) in [("north", 1), ("south", 2), ("north", 2)] {
+        cached(&folder, "--text a").env("PROVIDER", provider).run().ok();
+        assert_eq!(server.requests(), requests, "{provider}");
+    }
+}

@@ -16,10 +16,11 @@ pub(super) fn of_call(prompt: &Rendered, target: &Target, config: &Config) -> Op
         let backend = &target.backend;
         key.add("type", backend.kind.word());
         key.add("url", Endpoint::url(target, &config.routing).ok()?.to_string());
-        // A header can pick a gateway's provider. Its variables are keys, which a hit does without.
-        let names: Vec<_> = backend.env.iter().map(ToString::to_string).collect();
+        // A header can pick a gateway's provider or tenant, by a variable too.
+        let value_of = |name: &str| config.routing.raw_var(name).unwrap_or_default();
+        let values: Vec<_> = backend.env.iter().map(|name| value_of(name)).collect();
         for (name, value) in backend.headers.iter() {
-            key.add(&format!("header.{name}"), fill_template(value, &[], &names));
+            key.add(&format!("header.{name}"), fill_template(value, &[], &values));
         }
     }
     let contract = &prompt.spec().settings.output;

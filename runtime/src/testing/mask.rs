@@ -37,8 +37,10 @@ impl<'a> Mask<'a> {
         for target in fallback.into_iter().chain([target]) {
             if let Ok(Route::Http(mut endpoint)) = Route::to(&target, spec, routing) {
                 let origin = endpoint.origin();
-                if !self.public.iter().any(|text| text.contains(&origin)) {
+                let host = origin.split_once("://").map_or("", |(_, host)| host);
+                if !self.public.iter().any(|text| text.contains(host)) {
                     endpoint.secrets.add(&origin);
+                    endpoint.secrets.add(host);
                 }
                 self.of_backends.push(endpoint.secrets.distinct());
             }

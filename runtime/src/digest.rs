@@ -10,7 +10,7 @@ use include_commands_core::spec::{Generation, Keyword, Resources};
 use ring::digest::{Context, SHA256};
 
 use crate::routing::Target;
-use crate::wire::argv;
+use crate::wire::Arguments;
 use crate::{ChatMessage, Part};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Hasher {
     pub fn of_request(prompt: &Rendered, target: &Target) -> Self {
         let (mut hasher, contract) = (Self::new(), &prompt.spec().settings.output);
         hasher.add_model(target);
-        for word in argv(prompt.spec(), target, &target.generation) {
+        for word in Arguments::outline(target, prompt.spec()) {
             hasher.add("argument", word);
         }
         for message in prompt.messages() {

@@ -137,7 +137,7 @@ fn prompt(spec: &Shared<Spec>, gives_optional: bool) -> String {
     });
     let mut call = Call::new(spec, given.collect()).unwrap();
     call.words = Words::given(["A", "B"]);
-    call.place = Place { project_dir: Some("/app"), session_id: None };
+    call.place = Place { project_dir: Some("/app"), ..Place::NOWHERE };
     format!("{:?}", call.render(&[], "INPUT".into()).messages())
 }
 

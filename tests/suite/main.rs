@@ -1,5 +1,6 @@
 //! The project's tests, as one program so that they link once.
 
+mod agents;
 mod answer_types;
 mod asking_again;
 mod batch;
@@ -22,7 +23,9 @@ mod extensions;
 mod faults;
 mod frontmatter;
 mod gateways;
+mod hinted_flags;
 mod history;
+mod interactive;
 mod invocation;
 mod limits;
 mod mcp;

@@ -8,7 +8,7 @@ use include_commands_tests::{Folder, Program, Server, wait_until};
 use crate::clients::{BOTH, openai, prompt, runtime, set};
 use crate::fixture::{Kinds, Migrate, Translate};
 
-fn script(text: &str, args: &str) -> String {
+pub fn script(text: &str, args: &str) -> String {
     format!("type = 'program'\ncommand = ['/bin/sh', '-c', '''{text}''', 'sh', {args}]\n")
 }
 

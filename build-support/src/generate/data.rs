@@ -158,7 +158,7 @@ structs! {
     Arg: EMPTY { name short description kind required multiple default }
     BackendSpec: EMPTY {
         id kind base_url api_key_env api_key_command headers env structured_output max_tokens_field
-        operations command retries connect_secs request_secs path untrusted
+        operations command interactive retries connect_secs request_secs path untrusted
     }
     Block { subject equals then otherwise }
     Claude: EMPTY { hint names user_invocable resources positions variables allowed_tools disallowed_tools inline_shell extra }

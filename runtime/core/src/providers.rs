@@ -123,15 +123,29 @@ pub struct Alias {
     pub variable: &'static str,
 }
 
+const SONNET: Alias = Alias {
+    name: "sonnet",
+    model: "claude-sonnet-5-6",
+    variable: "ANTHROPIC_DEFAULT_SONNET_MODEL",
+};
+const FABLE: Alias =
+    Alias { name: "fable", model: "claude-fable-5-2", variable: "ANTHROPIC_DEFAULT_FABLE_MODEL" };
+
+/// Whether `name` is a Claude model or an alias, with no backend before it.
+pub fn is_claude_model(name: &str) -> bool {
+    (name.starts_with("claude-") && !name.contains('/'))
+        || ALIASES.iter().any(|alias| alias.name == name)
+}
+
 /// Every alias.
-pub const ALIASES: [Alias; 3] = [
+pub const ALIASES: [Alias; 6] = [
     Alias { name: "opus", model: "claude-opus-5-6", variable: "ANTHROPIC_DEFAULT_OPUS_MODEL" },
-    Alias {
-        name: "sonnet",
-        model: "claude-sonnet-5-6",
-        variable: "ANTHROPIC_DEFAULT_SONNET_MODEL",
-    },
+    SONNET,
     Alias { name: "haiku", model: "claude-haiku-5-5", variable: "ANTHROPIC_DEFAULT_HAIKU_MODEL" },
+    FABLE,
+    Alias { name: "best", ..FABLE },
+    // Claude Code takes Opus only while it plans, and a request never does.
+    Alias { name: "opusplan", ..SONNET },
 ];
 
 /// What a model's name refers to.

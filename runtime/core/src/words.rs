@@ -18,16 +18,19 @@ pub struct Place<'a> {
     pub project_dir: Option<&'a str>,
     /// The host's thread id.
     pub session_id: Option<&'a str>,
+    /// The reasoning effort, if it may be another than the command's own.
+    pub effort: Option<&'a str>,
 }
 
 impl<'a> Place<'a> {
-    /// Neither is known.
-    pub const NOWHERE: Self = Self { project_dir: None, session_id: None };
+    /// Nothing is known.
+    pub const NOWHERE: Self = Self { project_dir: None, session_id: None, effort: None };
 
     pub(crate) fn get(self, variable: Variable) -> Option<&'a str> {
         match variable {
             Variable::ProjectDir => self.project_dir,
             Variable::SessionId => self.session_id,
+            Variable::Effort => self.effort,
         }
     }
 }

@@ -14,6 +14,14 @@ pub(crate) use request::{SentSchema, Streaming};
 
 use crate::Error;
 
+/// What a built-in backend tells while it works on a request.
+pub(crate) enum Progress<'a> {
+    /// The answer as far as it has come.
+    Text(&'a str),
+    /// The next part of a program's standard error.
+    Stderr(&'a str),
+}
+
 /// Answers requests in place of the built-in backends: a client of your own, or a fake.
 ///
 /// All else stays as it is. Blank input is refused, a transient error is retried, and the answer is

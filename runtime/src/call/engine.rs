@@ -17,7 +17,7 @@ use super::quirk::Quirk;
 use super::reask::{Standing, correction, should_reask};
 use super::reply::Outcome;
 use super::stream_filter::StreamFilter;
-use crate::routing::{Route, Target};
+use crate::routing::{Handover, Route, Target};
 use crate::usage::total;
 use crate::{Answer, BackendError, ContractError, Error, Finish, Request, Usage};
 
@@ -225,6 +225,13 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         self.plan.target.is_program() && self.config.backend.is_none()
     }
 
+    /// An agent's work can be its whole result, and what it wrote on the terminal we do not see.
+    fn may_be_silent(&self) -> bool {
+        let is_unseen = self.plan.target.backend.interactive
+            && self.config.routing.handover == Some(Handover::Whole);
+        self.runs_program() && (self.prompt.spec().claude.is_some() || is_unseen)
+    }
+
     fn adapt(&mut self, quirk: Quirk, cause: &BackendError) {
         let model = &self.plan.target.name;
         let warning = match quirk {
@@ -339,6 +346,15 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         let contract = &self.prompt.spec().settings.output;
         Err(match &answer.finish {
             Finish::Truncated if !contract.allow_truncated => ContractErrorKind::Truncated,
+            Finish::Complete if answer.text.trim().is_empty() && self.may_be_silent() => {
+                let mut nothing = Checked {
+                    text: String::new(),
+                    json: None,
+                    extracted: None,
+                    mended: Vec::new(),
+                };
+                return fits(&mut nothing).map(|()| nothing).map_err(|_| ContractErrorKind::Empty);
+            }
             Finish::Complete | Finish::Truncated => {
                 let mut checked = contract.check_wrapped(
                     &answer.text,

@@ -21,6 +21,9 @@ pub enum Event<'a> {
     Text(&'a str),
     /// The caller of `stream_partial` is shown the answer as far as it has come.
     Partial(&'a Json),
+    /// A `program` backend wrote this on its standard error. It need not be a whole line, and it
+    /// can hold control characters.
+    Stderr(&'a str),
     /// A request was answered. The contract has not been checked yet.
     Answer(&'a Answer),
     /// A request failed, and is made again.

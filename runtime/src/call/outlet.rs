@@ -7,6 +7,7 @@ use super::event::Event;
 use super::partial::PartialJson;
 use super::stream_filter::StreamFilter;
 use crate::Json;
+use crate::backend::Progress;
 
 pub(crate) struct Outlet<'a, L> {
     /// The caller of this one call.
@@ -60,8 +61,15 @@ impl<'a, L: FnMut(&Event<'_>)> Outlet<'a, L> {
         }
     }
 
+    pub fn show(&mut self, progress: Progress<'_>) {
+        match progress {
+            Progress::Text(so_far) => self.show_text(so_far),
+            Progress::Stderr(text) => self.tell(Event::Stderr(text)),
+        }
+    }
+
     /// Takes the answer as far as it has come, and shows what is new in it.
-    pub fn show(&mut self, so_far: &str) {
+    fn show_text(&mut self, so_far: &str) {
         let Some(fresh) = self.filter.fresh(so_far) else { return };
         let Some(mut partial) = self.partial.take() else { return self.tell(Event::Text(fresh)) };
         if let Some(value) = partial.feed(fresh) {

@@ -53,7 +53,7 @@ impl<'a> Plan<'a> {
         let rendered = self.with_files.as_ref().unwrap_or(self.prompt).messages().into_iter();
         let mut messages: Vec<_> = rendered.map(ChatMessage::from).collect();
         let rendered_messages = messages.len();
-        if let Some(schema) = contract.schema.as_deref().filter(|_| self.schema.is_none()) {
+        if let Some(schema) = contract.schema.as_deref().filter(|_| !self.sends_schema(&messages)) {
             show_schema(schema, &mut messages);
         }
         let cached_messages = match generation.cache {
@@ -74,6 +74,13 @@ impl<'a> Plan<'a> {
             schema: self.schema.as_deref(),
             streaming: self.streaming,
         }
+    }
+
+    /// Whether the schema reaches the backend apart from the messages.
+    fn sends_schema(&self, messages: &[ChatMessage<'_>]) -> bool {
+        let (target, spec) = (&self.target, self.prompt.spec());
+        let arguments = || wire::Arguments::new(target, spec, &target.generation, messages);
+        self.schema.is_some() || (target.is_program() && arguments().take("schema"))
     }
 
     /// What the request has that a model might refuse, with the likeliest meaning of an error first.

@@ -38,7 +38,11 @@ impl Trace {
                 span.record("otel.status_code", error.map(|_| "ERROR"));
                 self.0 = None;
             }
-            Event::Try { .. } | Event::Text(_) | Event::Partial(_) | Event::Warning(_) => {}
+            Event::Try { .. }
+            | Event::Text(_)
+            | Event::Partial(_)
+            | Event::Stderr(_)
+            | Event::Warning(_) => {}
         }
     }
 }

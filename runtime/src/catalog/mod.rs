@@ -68,7 +68,8 @@ impl Catalog {
         text: &str,
         session_id: Option<&str>,
     ) -> Result<Option<Expansion>, ExpandError> {
-        let place = Place { project_dir: self.project_dir.as_deref(), session_id };
+        let place =
+            Place { project_dir: self.project_dir.as_deref(), session_id, ..Place::NOWHERE };
         let found = split_invocation(text)
             .and_then(|(name, arguments)| Some((self.commands.get(name)?, arguments)));
         found

@@ -16,7 +16,7 @@ use super::options::Options;
 use super::selection::Selection;
 use super::tree::{Extent, Tree, find_slash, spec_of};
 use super::variables::Variables;
-use super::{run, terminal};
+use super::{hinted, run, terminal};
 use crate::call::Config;
 use crate::{Error, Json};
 
@@ -89,23 +89,19 @@ impl<C: CommandEnum> Invocation<C> {
     /// prints the answer or the error.
     #[must_use = "return it from `main`"]
     pub fn run(&self) -> ExitCode {
-        terminal::exit_code(run::run(
-            &Config::new(C::SET),
-            &self.selection,
-            &Options::default(),
-            None,
-        ))
+        self.run_from(None)
     }
 
     /// As [`Self::run`], with this input.
     #[must_use = "return it from `main`"]
     pub fn run_with<'a>(&self, input: impl Into<Cow<'a, str>>) -> ExitCode {
-        terminal::exit_code(run::run(
-            &Config::new(C::SET),
-            &self.selection,
-            &Options::default(),
-            Some(input.into()),
-        ))
+        self.run_from(Some(input.into()))
+    }
+
+    fn run_from(&self, input: Option<Cow<'_, str>>) -> ExitCode {
+        let (config, options) = (Config::new(C::SET), Options::default());
+        let selection = self.selection.clone().with_effort(&config, &options);
+        terminal::exit_code(selection.and_then(|it| run::run(&config, &it, &options, input)))
     }
 }
 
@@ -123,7 +119,7 @@ impl<C: CommandEnum> Subcommand for Invocation<C> {
     fn augment_subcommands(program: Command) -> Command {
         let fill = |command: Command| {
             let spec = spec_of(C::SET, &command);
-            add_arguments(command, spec, false, |_| true)
+            hinted::add(add_arguments(command, spec, false, |_| true), spec)
         };
         Tree { set: C::SET, extent: Extent::Deferred(fill), is_lenient: false }.add_to(program)
     }

@@ -1,5 +1,6 @@
 //! The generated program.
 
+mod agent;
 mod batch;
 mod builtins;
 mod conflicts;
@@ -9,6 +10,7 @@ mod failure;
 mod files;
 mod flags;
 mod help;
+mod hinted;
 mod input;
 mod invocation;
 mod json_args;
@@ -109,14 +111,19 @@ impl Cli {
     #[must_use = "return it from `main`"]
     pub fn run_from(self, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
         let args = options::with_levels(args.into_iter().map(Into::into).collect());
-        let result = self.parse(&args).and_then(|parsed| match parsed {
-            parse::Parsed::Command(selection, options) => match &options.batch {
-                Some(rows) => batch::run(rows, &self.config, &selection, &options),
-                None => {
-                    let text = options.text.as_deref().map(Into::into);
-                    run::run(&self.config, &selection, &options, text)
+        let parsed = self.parse(&args);
+        self.advise_on_own_options(&args, &parsed);
+        let result = parsed.and_then(|parsed| match parsed {
+            parse::Parsed::Command(selection, options) => {
+                let selection = selection.with_effort(&self.config, &options)?;
+                match &options.batch {
+                    Some(rows) => batch::run(rows, &self.config, &selection, &options),
+                    None => {
+                        let text = options.text.as_deref().map(Into::into);
+                        run::run(&self.config, &selection, &options, text)
+                    }
                 }
-            },
+            }
             parse::Parsed::Builtin(name, matches, options) => {
                 builtins::run(&self, &name, &matches, &options)
             }

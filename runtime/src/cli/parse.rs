@@ -11,9 +11,9 @@ use include_commands_core::spec::RESERVED_NAMES;
 use super::flags::WORDS;
 use super::options::{self, Options, Scope};
 use super::selection::Selection;
-use super::terminal::Stop;
+use super::terminal::{Level, Stop};
 use super::tree::{Extent, Tree};
-use super::{Cli, builtins, conflicts, layout};
+use super::{Cli, builtins, conflicts, hinted, layout};
 
 pub(super) enum Parsed {
     Command(Selection, Options),
@@ -58,6 +58,32 @@ impl Cli {
         let selection = Selection::read(self.set(), &matches);
         options::has_json(&matches)
             || !selection.is_ok_and(|it| it.spec.args.iter().any(|arg| &*arg.name == "json"))
+    }
+
+    /// Says how to pass on a flag of the command's hint that was taken for our option of that name.
+    /// Before the command's name, it can only be meant as ours.
+    pub(super) fn advise_on_own_options(&self, args: &[OsString], parsed: &Result<Parsed, Stop>) {
+        let typed = || args.iter().skip(1).filter_map(|word| word.to_str());
+        let (spec, level) = match parsed {
+            Ok(Parsed::Command(selection, options)) => (selection.spec.clone(), options.level),
+            Ok(Parsed::Builtin(..)) => return,
+            Err(Stop::Clap(help)) if !help.use_stderr() => return,
+            Err(_) if self.asks_for_json(args) => return,
+            Err(_) => {
+                let matches = self.skim(args, &typed().collect());
+                let selection = matches.and_then(|it| Selection::read(self.set(), &it).ok());
+                let Some(selection) = selection else { return };
+                (selection.spec, Level::default())
+            }
+        };
+        let name = spec.name.rsplit('/').next().unwrap_or_default();
+        let after_name = typed().take_while(|it| *it != "--").skip_while(|it| !it.ends_with(name));
+        let given: BTreeSet<_> = after_name.filter_map(|word| word.split('=').next()).collect();
+        for flag in hinted::flags(&spec).iter().filter(|flag| given.contains(flag.as_str())) {
+            if hinted::is_option(&options::add(Command::new(""), Scope::Command(&spec)), flag) {
+                level.hint(hinted::advice(flag));
+            }
+        }
     }
 
     /// What can be made of `args` in spite of their errors.

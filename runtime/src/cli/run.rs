@@ -10,7 +10,7 @@ use super::options::Options;
 use super::selection::Selection;
 use super::session::Session;
 use super::terminal::{self, Level, Spinner, Stop};
-use super::{conversation, dry_run, json_result};
+use super::{agent, conversation, dry_run, json_result};
 use crate::call::{CallOptions, Config, Outcome, Show, check_input};
 use crate::{Client, Error, Event};
 
@@ -29,7 +29,8 @@ pub(super) fn run(
     if options.print {
         return print(&*render()?);
     }
-    let config = options.config(compiled)?;
+    let mut config = options.config(compiled)?;
+    config.routing.handover = agent::handover(spec, options);
     if options.dry_run {
         let target = dry_run::target(spec, &config)?;
         return dry_run::show(&*render()?, target, options.stream);
@@ -57,6 +58,7 @@ fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> R
     let started = Instant::now();
     let mut spinner = Spinner::start(model);
     let (mut has_written, mut stop) = (false, None);
+    let mut stderr = agent::Relay::new(options.level);
     let show = if streams { Show::Text } else { Show::Nothing };
     let call = CallOptions { show, ..CallOptions::default() };
     let outcome = client.call(prompt, call, &mut |event| match *event {
@@ -65,6 +67,12 @@ fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> R
             has_written = true;
             stop = terminal::write(text).err().inspect(|_| client.cancel());
         }
+        Event::Try { request, .. } if request.target.backend.interactive => spinner.stop(),
+        Event::Stderr(text) => {
+            spinner.stop();
+            stderr.write(text);
+        }
+        Event::Answer(_) => stderr.end_line(),
         Event::Retry { after, cause } => spinner.aside(|| {
             options.level.say(
                 Level::Info,
@@ -78,6 +86,7 @@ fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> R
         _ => {}
     });
     spinner.stop();
+    stderr.end_line();
     if let Some(stop) = stop {
         return Err(stop);
     }
@@ -89,7 +98,7 @@ fn send(client: &Client, prompt: &Rendered, model: &str, options: &Options) -> R
         ended?;
     } else if options.json {
         terminal::write(&(json_result::success(&outcome) + "\n"))?;
-    } else {
+    } else if !outcome.checked.text.is_empty() {
         terminal::write(&(printed(outcome.checked) + "\n"))?;
     }
     options.level.say(Level::Info, summary);

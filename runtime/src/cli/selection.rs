@@ -5,16 +5,18 @@ use std::path::PathBuf;
 
 use clap::ArgMatches;
 use clap::error::ErrorKind;
-use include_commands_core::spec::{ArgKind, CommandSet, Input, Spec};
-use include_commands_core::{Call, Rendered, Shared, Value, Words};
+use include_commands_core::spec::{ArgKind, CommandSet, Input, Piece, Spec, Variable};
+use include_commands_core::{Call, Place, Rendered, Shared, Text, Value, Words};
 
-use super::flags::{FILE, WORDS, flag_id};
+use super::flags::{FILE, flag_id};
 use super::node::Node;
 use super::options::Options;
+use super::terminal::Stop;
 use super::tree::find_slash;
 use super::variables::Variables;
-use super::{files, input, media};
+use super::{files, hinted, input, media};
 use crate::Error;
+use crate::call::Config;
 
 #[derive(Debug, Clone)]
 enum Given {
@@ -30,6 +32,7 @@ pub(super) struct Selection {
     flags: Vec<Given>,
     pub words: Vec<String>,
     pub files: Vec<PathBuf>,
+    effort: Option<Text>,
 }
 
 fn many<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, id: &str) -> Vec<T> {
@@ -71,10 +74,26 @@ impl Selection {
         Self {
             index,
             flags: flags.collect(),
-            words: many(matches, WORDS),
+            words: hinted::words(&spec, matches),
             files: many(matches, FILE),
+            effort: None,
             spec,
         }
+    }
+
+    /// Finds the effort that the run will have, if the body shows it.
+    pub fn with_effort(mut self, compiled: &Config, options: &Options) -> Result<Self, Stop> {
+        if self.spec.body.iter().any(|it| matches!(it, Piece::Variable(Variable::Effort, _))) {
+            let config = options.config(compiled)?;
+            // A model that is missing or wrong is reported where it is needed.
+            let of_target = config.target(&self.spec).ok().map(|target| target.generation);
+            self.effort = of_target.or(options.generation.clone()).and_then(|it| it.effort);
+        }
+        Ok(self)
+    }
+
+    pub fn place<'a>(&'a self, variables: &'a Variables) -> Place<'a> {
+        Place { effort: self.effort.as_deref(), ..variables.place() }
     }
 
     pub fn has_arguments(&self) -> bool {
@@ -131,7 +150,7 @@ impl Selection {
         options: &Options,
     ) -> Result<Call<'a>, Error> {
         let mut call = Call::new(&self.spec, self.values(options)?)?;
-        (call.words, call.place) = (Words::given(&self.words), variables.place());
+        (call.words, call.place) = (Words::given(&self.words), self.place(variables));
         Ok(call)
     }
 

@@ -8,9 +8,9 @@ use include_commands_core::spec::{CommandSet, Spec};
 use unicode_width::UnicodeWidthStr;
 
 use super::flags::add_arguments;
-use super::help;
 use super::node::Node;
 use super::options::{self, Scope};
+use super::{help, hinted};
 
 /// How much of the tree to build.
 #[derive(Clone, Copy)]
@@ -117,10 +117,10 @@ impl<'a> Tree<'a> {
                     Scope::Command(spec),
                 )
             }
-            (_, Some(spec)) => options::add(
-                add_arguments(command, spec, self.is_lenient, |_| true),
-                Scope::Command(spec),
-            ),
+            (_, Some(spec)) => {
+                let command = add_arguments(command, spec, self.is_lenient, |_| true);
+                hinted::add(options::add(command, Scope::Command(spec)), spec)
+            }
             (_, None) => options::add(command, Scope::Above),
         };
         let children = node.iter().flat_map(|node| self.children(node)).map(Entry::from).collect();

@@ -20,7 +20,11 @@ impl Variables {
     }
 
     pub fn place(&self) -> Place<'_> {
-        Place { project_dir: self.project_dir.as_deref(), session_id: self.session_id.as_deref() }
+        Place {
+            project_dir: self.project_dir.as_deref(),
+            session_id: self.session_id.as_deref(),
+            ..Place::NOWHERE
+        }
     }
 }
 

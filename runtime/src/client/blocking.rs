@@ -8,7 +8,7 @@ use include_commands_core::{Prompt, Rendered};
 use serde::de::DeserializeOwned;
 
 use super::settings::settings;
-use crate::backend::Passage;
+use crate::backend::{Passage, Progress};
 use crate::cache::Visit;
 use crate::call::{Call, CallOptions, Config, Outcome, ReadAs, Show, Step, typing};
 use crate::transport::Transport;
@@ -104,7 +104,7 @@ impl Client {
         let mut visit = Visit::new(&self.config, prompt, options);
         loop {
             let (request, outlet) = call.request();
-            let result = self.ask(request, &mut visit, &mut |so_far| outlet.show(so_far));
+            let result = self.ask(request, &mut visit, &mut |news| outlet.show(news));
             match call.take(result, read) {
                 Step::Again(wait) => self.transport.sleep(wait),
                 Step::Done(mut end) => {
@@ -119,7 +119,7 @@ impl Client {
         &'a self,
         mut request: Request<'a>,
         visit: &mut Visit<'_>,
-        show: &mut dyn FnMut(&str),
+        show: &mut dyn FnMut(Progress<'_>),
     ) -> Result<Answer, Error> {
         self.transport.check_cancelled()?;
         let unchanged = visit.start(&request);

@@ -7,7 +7,7 @@ use include_commands_core::{Prompt, Rendered};
 use serde::de::DeserializeOwned;
 
 use super::settings::settings;
-use crate::backend::Passage;
+use crate::backend::{Passage, Progress};
 use crate::cache::Visit;
 use crate::call::{Call, CallOptions, Config, Show, Step, typing};
 use crate::transport::AsyncTransport;
@@ -91,7 +91,7 @@ impl AsyncClient {
         let mut visit = Visit::new(&self.config, prompt, options);
         loop {
             let (request, outlet) = call.request();
-            let result = self.ask(request, &mut visit, &mut |so_far| outlet.show(so_far)).await;
+            let result = self.ask(request, &mut visit, &mut |news| outlet.show(news)).await;
             // No `T` is held across an await, so the future is `Send` whatever that is.
             let wait = match call.take(result, typing::read) {
                 Step::Again(wait) => wait,
@@ -108,7 +108,7 @@ impl AsyncClient {
         &'a self,
         mut request: Request<'a>,
         visit: &mut Visit<'_>,
-        show: &mut (dyn FnMut(&str) + Send),
+        show: &mut (dyn FnMut(Progress<'_>) + Send),
     ) -> Result<Answer, Error> {
         let unchanged = visit.start(&request);
         let mut passage = Passage::default();

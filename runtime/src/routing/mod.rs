@@ -11,5 +11,5 @@ mod url;
 pub(crate) use endpoint::Endpoint;
 pub(crate) use route::Route;
 pub(crate) use secrets::Secrets;
-pub(crate) use settings::Routing;
+pub(crate) use settings::{Handover, Routing};
 pub(crate) use target::Target;

@@ -5,7 +5,7 @@ use include_commands_core::spec::{BackendSpec, Piece, Root, Spec, Template};
 
 use super::endpoint::Endpoint;
 use super::secrets::Secrets;
-use super::settings::Routing;
+use super::settings::{Handover, Routing};
 use super::target::Target;
 use crate::Error;
 
@@ -36,6 +36,18 @@ impl Route {
             Ok(Self::Http(endpoint)) => endpoint.secrets,
             _ => Secrets::default(),
         }
+    }
+
+    /// Refuses an interactive program where there is no terminal to hand it.
+    pub fn check_terminal(backend: &BackendSpec, handover: Option<Handover>) -> Result<(), Error> {
+        if !backend.interactive || handover.is_some() {
+            return Ok(());
+        }
+        Err(Error::Config(format!(
+            "the backend `{}` is interactive, and only a single run of a command at a terminal has \
+             one to hand over; use a backend without `interactive = true`",
+            backend.id
+        )))
     }
 
     pub fn check_trust(backend: &BackendSpec) -> Result<(), Error> {

@@ -4,8 +4,18 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use include_commands_core::providers::Alias;
-use include_commands_core::spec::{Generation, OwnedSet, Spec};
+use include_commands_core::providers::{Alias, Named, is_claude_model};
+use include_commands_core::spec::{BackendKind, Generation, OwnedSet, Spec};
+
+/// How much of the terminal an interactive program gets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub(crate) enum Handover {
+    /// All of it, so what the program prints is no answer that we see.
+    Whole,
+    /// Its standard output stays the answer.
+    ExceptOutput,
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Routing {
@@ -27,6 +37,8 @@ pub(crate) struct Routing {
     pub ignore_env: bool,
     /// Whether the caller's own HTTP client picks the proxy.
     pub ignore_proxy: bool,
+    /// Set only for a single run on a command line that has a terminal.
+    pub handover: Option<Handover>,
 }
 
 impl Routing {
@@ -49,9 +61,36 @@ impl Routing {
     }
 
     pub fn model_name(&self, spec: &Spec) -> Option<String> {
-        self.forced_model(spec)
-            .or_else(|| spec.settings.model.as_deref().map(str::to_owned))
-            .or_else(|| self.default_model.clone())
+        self.forced_model(spec).or_else(|| self.own_model(spec)).or_else(|| self.usual_model(spec))
+    }
+
+    /// The command's `model`. A Claude command means by it which model its agent should use, so
+    /// where the default is a program, the name is that program's to read.
+    fn own_model(&self, spec: &Spec) -> Option<String> {
+        let name = spec.settings.model.as_deref()?;
+        let is_for_agent =
+            spec.claude.is_some() && is_claude_model(name) && self.set.model(name).is_none();
+        Some(match self.usual_program(spec).filter(|_| is_for_agent) {
+            Some(program) => format!("{program}/{name}"),
+            None => name.to_owned(),
+        })
+    }
+
+    /// The backend of the default model, if that is a program.
+    fn usual_program(&self, spec: &Spec) -> Option<String> {
+        let name = self.usual_model(spec)?;
+        let id = match self.set.resolve(&name)? {
+            Named::Model(file) => &file.backend,
+            Named::Direct { backend, .. } => backend,
+            Named::Alias(_) => return None,
+        };
+        (self.set.backend(id)?.kind == BackendKind::Program).then(|| id.to_owned())
+    }
+
+    /// The model of a command that names none.
+    fn usual_model(&self, spec: &Spec) -> Option<String> {
+        self.default_model
+            .clone()
             .or_else(|| self.saved_model.clone().filter(|_| !spec.input.is_binary()))
             .or_else(|| self.set.model("default").map(|model| model.id.to_string()))
     }

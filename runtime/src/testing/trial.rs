@@ -7,8 +7,11 @@ use super::recording::Recording;
 use super::verdict::Problem;
 
 /// What a Claude command's variables are in a test, on every machine.
-pub(super) const PLACE: Place<'static> =
-    Place { project_dir: Some("."), session_id: Some("00000000-0000-4000-8000-000000000000") };
+pub(super) const PLACE: Place<'static> = Place {
+    project_dir: Some("."),
+    session_id: Some("00000000-0000-4000-8000-000000000000"),
+    ..Place::NOWHERE
+};
 
 /// One case with one model.
 pub struct Trial<'a> {

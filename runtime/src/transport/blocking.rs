@@ -12,14 +12,14 @@ use ureq::{Agent, SendBody};
 
 use super::http::{Outgoing, presentable};
 use super::network::{self, PoolKey};
-use super::program::{self, Terminal};
+use super::program::{self, Stream, Terminal};
 use super::{connector, key_command};
+use crate::backend::Progress;
 use crate::routing::{Endpoint, Route, Routing, Target};
 use crate::wire::{Launch, ProgramOutput, Response};
 use crate::{Answer, BackendError, BackendErrorKind as Kind, Error, Request, lock};
 
-/// Gets the answer as far as it has come.
-type Show<'a> = &'a mut dyn FnMut(&str);
+type Show<'a> = &'a mut dyn FnMut(Progress<'_>);
 
 #[derive(Default)]
 pub(crate) struct Transport {
@@ -31,6 +31,7 @@ pub(crate) struct Transport {
 impl Transport {
     /// Checks the set-up of `target`, for which its `api_key_command` is run.
     pub fn route(target: &Target, spec: &Spec, routing: &Routing) -> Result<Route, Error> {
+        Route::check_terminal(&target.backend, routing.handover)?;
         if key_command::is_needed(&target.backend, routing) {
             key_command::refresh(&target.backend, routing)?;
         }
@@ -51,7 +52,7 @@ impl Transport {
             }
             Route::Program => {
                 crate::unpack::unpack(request.prompt.spec())?;
-                (self.run(request, Launch::new(request)?, show), None)
+                (self.run(request, Launch::new(request)?, routing, show), None)
             }
         };
         presentable(self.check_cancelled().and(result), request.target, endpoint.as_deref())
@@ -88,7 +89,7 @@ impl Transport {
                 Err(error) => Err(fault(error.into())),
             };
             if request.stream {
-                show(response.text());
+                show(Progress::Text(response.text()));
             }
             if !flow.as_ref().is_ok_and(|flow| flow.is_continue()) {
                 break flow.map(drop);
@@ -110,13 +111,22 @@ impl Transport {
         &self,
         request: &Request<'_>,
         launch: Launch,
+        #[cfg_attr(not(feature = "cli"), allow(unused_variables))] routing: &Routing,
         show: Show<'_>,
     ) -> Result<Answer, BackendError> {
+        #[cfg(feature = "cli")]
+        if request.target.backend.interactive {
+            let secs = request.target.backend.request_secs;
+            return super::interactive::run(launch, routing.handover, secs);
+        }
         let mut output = ProgramOutput::default();
-        let end = program::run(launch, Terminal::Withheld, request.timeout_secs(), |bytes| {
-            output.feed(bytes)?;
+        let end = program::run(launch, Terminal::Withheld, request.timeout_secs(), |stream| {
+            match stream {
+                Stream::Stdout(bytes) => output.feed(bytes)?,
+                Stream::Stderr(text) => show(Progress::Stderr(text)),
+            }
             if request.stream {
-                show(&output.text);
+                show(Progress::Text(&output.text));
             }
             self.check_cancelled()
         });

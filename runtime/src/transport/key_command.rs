@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use include_commands_core::spec::BackendSpec;
 
-use super::program::{self, Terminal};
+use super::program::{self, Stream, Terminal};
 use crate::routing::{Route, Routing, Secrets};
 use crate::wire::Launch;
 use crate::{BackendError, BackendErrorKind, Error, lock};
@@ -37,7 +37,9 @@ fn fetch(backend: &BackendSpec) -> Result<String, Error> {
     let secs = backend.request_secs.unwrap_or(BackendSpec::USUAL_REQUEST_SECS);
     let mut printed = Vec::new();
     let end =
-        program::run(Launch { argv, stdin: String::new() }, Terminal::Shared, secs, |bytes| {
+        program::run(Launch { argv, stdin: String::new() }, Terminal::Shared, secs, |stream| {
+            // Its standard error may repeat the key, so that is not passed on.
+            let Stream::Stdout(bytes) = stream else { return Ok(()) };
             printed.extend(bytes);
             if printed.len() > MOST_BYTES {
                 return Err(BackendError::new(BackendErrorKind::TooLarge, "it printed too much"));

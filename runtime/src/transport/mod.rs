@@ -5,14 +5,20 @@ mod blocking;
 #[cfg(feature = "client")]
 mod connector;
 mod http;
+#[cfg(feature = "cli")]
+mod interactive;
 mod key_command;
 mod network;
 #[cfg(feature = "async")]
 mod nonblocking;
 mod process;
 mod program;
+#[cfg(feature = "cli")]
+mod tty;
 
 #[cfg(feature = "client")]
 pub(crate) use blocking::Transport;
 #[cfg(feature = "async")]
 pub(crate) use nonblocking::AsyncTransport;
+#[cfg(feature = "cli")]
+pub(crate) use tty::has_terminal;

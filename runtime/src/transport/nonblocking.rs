@@ -11,12 +11,12 @@ use super::http::{Outgoing, presentable};
 use super::key_command;
 use super::network::{self, PoolKey};
 use super::program::{self, Output, Terminal};
+use crate::backend::Progress;
 use crate::routing::{Endpoint, Route, Routing};
 use crate::wire::{Launch, ProgramOutput, Response};
 use crate::{Answer, BackendError, BackendErrorKind as Kind, Error, Request, lock};
 
-/// Gets the answer as far as it has come.
-type Show<'a> = &'a mut (dyn FnMut(&str) + Send);
+type Show<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
 
 /// A request up to this size is written before a server can close on it. After a write that failed,
 /// reqwest does not read the response.
@@ -37,6 +37,7 @@ impl AsyncTransport {
         show: Show<'_>,
     ) -> Result<Answer, Error> {
         let target = request.target;
+        Route::check_terminal(&target.backend, None)?;
         if key_command::is_needed(&target.backend, routing) {
             let (backend, routing) = (target.backend.clone(), routing.clone());
             let refreshed =
@@ -114,7 +115,7 @@ impl AsyncTransport {
                 Err(error) => Err(error),
             };
             if request.stream {
-                show(response.text());
+                show(Progress::Text(response.text()));
             }
             if !flow.as_ref().is_ok_and(|flow| flow.is_continue()) {
                 break flow.map(drop);
@@ -182,11 +183,12 @@ async fn run(
     loop {
         match outputs.recv().await {
             Some(Output::Bytes(bytes)) => output.feed(&bytes)?,
+            Some(Output::Stderr(text)) => show(Progress::Stderr(&text)),
             Some(Output::End(end)) => return output.finish(end),
             None => return Err(BackendError::new(Kind::Program, "the program's output was lost")),
         }
         if request.stream {
-            show(&output.text);
+            show(Progress::Text(&output.text));
         }
     }
 }

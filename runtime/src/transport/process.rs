@@ -33,11 +33,22 @@ pub(super) fn spawn(
     needs_terminal: bool,
 ) -> io::Result<(Running, ChildStdin, ChildStdout, ChildStderr)> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let (running, (stdin, stdout, stderr)) = spawn_as_it_is(command, needs_terminal)?;
+    let ((stdin, stdout), stderr) = stdin.zip(stdout).zip(stderr).expect("all three are piped");
+    Ok((running, stdin, stdout, stderr))
+}
+
+type Pipes = (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>);
+
+/// The same, with only the pipes that `command` asks for.
+pub(super) fn spawn_as_it_is(
+    command: Command,
+    needs_terminal: bool,
+) -> io::Result<(Running, Pipes)> {
     let (mut child, family) = Family::spawn(command, needs_terminal)?;
-    let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-    let ((stdin, stdout), stderr) = pipes.expect("all three are piped");
+    let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
     let process = Process { child, family: Some(family) };
-    Ok((Running(Arc::new(Mutex::new(process))), stdin, stdout, stderr))
+    Ok((Running(Arc::new(Mutex::new(process))), pipes))
 }
 
 /// Waits without holding the lock, which whoever ends the program needs. What a program leaves

@@ -12,7 +12,14 @@ use crate::{BackendError, BackendErrorKind as Kind};
 
 pub(super) enum Output {
     Bytes(Vec<u8>),
+    Stderr(String),
     End(Result<(), BackendError>),
+}
+
+/// The next part of what a program writes.
+pub(super) enum Stream<'a> {
+    Stdout(&'a [u8]),
+    Stderr(&'a str),
 }
 
 /// Whether a program may ask on the terminal.
@@ -22,34 +29,30 @@ pub(super) enum Terminal {
     Withheld,
 }
 
-/// Starts it. `send` is called on another thread until it returns false, last with `End`.
+/// Starts it. `send` is called on other threads until it returns false, last with `End`.
 pub(super) fn start(
     launch: Launch,
     terminal: Terminal,
-    mut send: impl FnMut(Output) -> bool + Send + 'static,
+    mut send: impl FnMut(Output) -> bool + Clone + Send + 'static,
 ) -> Result<Running, BackendError> {
-    let name = launch.argv.first().cloned().unwrap_or_default();
-    let mut command = Command::new(&name);
-    command.args(launch.argv.iter().skip(1));
+    let (name, command) = command(&launch);
     let (running, mut stdin, stdout, stderr) =
-        process::spawn(command, terminal == Terminal::Shared).map_err(|why| {
-            BackendError::new(Kind::Unreachable, format!("cannot start `{name}`: {why}"))
-                .with_source(why)
-        })?;
+        process::spawn(command, terminal == Terminal::Shared)
+            .map_err(|why| not_started(&name, why))?;
     // A program may well answer without reading all of its input.
     thread::spawn(move || stdin.write_all(launch.stdin.as_bytes()));
     let (tell, last_words) = mpsc::channel();
-    thread::spawn(move || tell.send(tail(stderr)));
+    let mut relay = send.clone();
+    thread::spawn(move || tell.send(pass_on(stderr, |text| _ = relay(Output::Stderr(text)))));
     let waited = Arc::clone(&running.0);
     thread::spawn(move || {
         let read = each_chunk(stdout, |bytes| send(Output::Bytes(bytes.to_vec())));
-        let why = match read.and_then(|()| process::wait(&waited)) {
+        let status = read.and_then(|()| process::wait(&waited));
+        // Something that it started may keep the pipe open.
+        let last_words = last_words.recv_timeout(Duration::from_millis(200)).unwrap_or_default();
+        let why = match status {
             Ok(status) if status.success() => return send(Output::End(Ok(()))),
-            Ok(status) => {
-                // Something that it started may keep the pipe open.
-                let last_words = last_words.recv_timeout(Duration::from_millis(200));
-                format!("{status}: {}", last_words.unwrap_or_default())
-            }
+            Ok(status) => format!("{status}: {last_words}"),
             Err(why) => why.to_string(),
         };
         let message = format!("`{name}` failed with {}", why.trim_end_matches([':', ' ']));
@@ -58,28 +61,47 @@ pub(super) fn start(
     Ok(running)
 }
 
+/// The program's name, and the program with its arguments.
+pub(super) fn command(launch: &Launch) -> (String, Command) {
+    let name = launch.argv.first().cloned().unwrap_or_default();
+    let mut command = Command::new(&name);
+    command.args(launch.argv.iter().skip(1));
+    (name, command)
+}
+
+pub(super) fn not_started(name: &str, why: io::Error) -> BackendError {
+    // The program is there, so this is no reason to turn to a fallback.
+    let is_too_long = why.kind() == io::ErrorKind::ArgumentListTooLong;
+    let kind = if is_too_long { Kind::Program } else { Kind::Unreachable };
+    BackendError::new(kind, format!("cannot start `{name}`: {why}")).with_source(why)
+}
+
 /// Runs it to its end, to the time limit, or until `take` fails. While the program is silent,
 /// `take` gets nothing now and then.
 pub(super) fn run(
     launch: Launch,
     terminal: Terminal,
     secs: u64,
-    mut take: impl FnMut(&[u8]) -> Result<(), BackendError>,
+    mut take: impl FnMut(Stream<'_>) -> Result<(), BackendError>,
 ) -> Result<(), BackendError> {
     let deadline = Instant::now() + Duration::from_secs(secs);
     let (send, outputs) = mpsc::sync_channel(16);
     let _running = start(launch, terminal, move |output| send.send(output).is_ok())?;
     while Instant::now() < deadline {
         match outputs.recv_timeout(Duration::from_millis(50)) {
-            Ok(Output::Bytes(bytes)) => take(&bytes)?,
+            Ok(Output::Bytes(bytes)) => take(Stream::Stdout(&bytes))?,
+            Ok(Output::Stderr(text)) => take(Stream::Stderr(&text))?,
             Ok(Output::End(end)) => return end,
-            Err(_) => take(&[])?,
+            Err(_) => take(Stream::Stdout(&[]))?,
         }
     }
     Err(BackendError::timed_out("answer", secs))
 }
 
-fn each_chunk(mut from: impl Read, mut take: impl FnMut(&[u8]) -> bool) -> io::Result<()> {
+pub(super) fn each_chunk(
+    mut from: impl Read,
+    mut take: impl FnMut(&[u8]) -> bool,
+) -> io::Result<()> {
     let mut buffer = [0; 16 << 10];
     loop {
         match from.read(&mut buffer) {
@@ -90,13 +112,26 @@ fn each_chunk(mut from: impl Read, mut take: impl FnMut(&[u8]) -> bool) -> io::R
     }
 }
 
-fn tail(stderr: impl Read) -> String {
+/// Gives `relay` the text as it comes, and returns its end.
+fn pass_on(stderr: impl Read, mut relay: impl FnMut(String)) -> String {
     const MOST_BYTES: usize = 400;
-    let mut tail = Vec::new();
+    let (mut tail, mut pending) = (Vec::new(), Vec::new());
+    let mut relay = |bytes: &[u8]| {
+        if !bytes.is_empty() {
+            relay(String::from_utf8_lossy(bytes).into_owned());
+        }
+    };
     let _ = each_chunk(stderr, |bytes| {
         tail.extend(bytes);
         tail.drain(..tail.len().saturating_sub(MOST_BYTES));
+        pending.extend(bytes);
+        // These may be the start of a character.
+        let open = pending.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
+        let whole = pending.len() - open;
+        relay(&pending[..whole]);
+        pending.drain(..whole);
         true
     });
+    relay(&pending);
     String::from_utf8_lossy(&tail).trim().to_owned()
 }

@@ -1,6 +1,7 @@
 //! The wire formats: from a request to a body, and from bytes to an answer. None does I/O.
 
 mod anthropic;
+mod arguments;
 mod body;
 mod encoding;
 mod failure;
@@ -16,9 +17,10 @@ mod transcription;
 
 use include_commands_core::spec::{BackendKind, Protocol};
 
+pub(crate) use arguments::Arguments;
 pub(crate) use body::Body;
 pub(crate) use format::Format;
-pub(crate) use program::{Launch, ProgramOutput, argv};
+pub(crate) use program::{Launch, ProgramOutput};
 pub(crate) use response::Response;
 
 use crate::routing::Target;

@@ -1,13 +1,13 @@
 //! What a `program` backend is given, and what it prints.
 
-use include_commands_core::ValueRef;
-use include_commands_core::fill_template;
-use include_commands_core::spec::{Generation, Keyword, Piece, Role, Spec, Template, ToolRule};
+use include_commands_core::spec::{Keyword, Role};
 
+use super::arguments::Arguments;
 use super::format::require_text;
-use crate::routing::Target;
 use crate::unpack::with_folders;
-use crate::{Answer, BackendError, BackendErrorKind as Kind, Error, MOST_BYTES, Request};
+use crate::{
+    Answer, BackendError, BackendErrorKind as Kind, ChatMessage, Error, MOST_BYTES, Request,
+};
 
 /// A program and all that it is given.
 pub(crate) struct Launch {
@@ -16,37 +16,32 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
+    /// What an argument takes is left out of standard input.
     pub fn new(request: &Request<'_>) -> Result<Self, Error> {
         require_text(request)?;
-        let mut stdin = String::new();
-        for message in &request.messages {
-            if request.messages.len() > 1 {
-                let gap = if stdin.is_empty() { "" } else { "\n\n" };
-                stdin.extend([gap, "[", message.role.word(), "]\n"]);
-            }
-            push_without_headings(&message.text(), &mut stdin);
-        }
         let spec = request.prompt.spec();
-        let words = argv(spec, request.target, &request.generation);
-        Ok(Self { argv: words.into_iter().map(|word| with_folders(word, spec)).collect(), stdin })
+        let mut arguments =
+            Arguments::new(request.target, spec, &request.generation, &request.messages);
+        arguments.map_rules(|rules| with_folders(rules, spec));
+        let taken = usize::from(arguments.take("system"));
+        let prompt = transcript(&request.messages[taken..]);
+        arguments.set("prompt", &*prompt);
+        let is_argument = arguments.take("prompt");
+        let argv = arguments.words()?;
+        Ok(Self { argv, stdin: if is_argument { String::new() } else { prompt } })
     }
 }
 
-/// The command line of `target`, which is empty unless that is a program.
-pub(crate) fn argv(spec: &Spec, target: &Target, generation: &Generation) -> Vec<String> {
-    let join =
-        |rules: &[ToolRule]| rules.iter().map(ToString::to_string).collect::<Vec<_>>().join(",");
-    let claude = spec.claude.as_ref();
-    let (allowed, disallowed) =
-        claude.map(|it| (join(&it.allowed_tools), join(&it.disallowed_tools))).unwrap_or_default();
-    let effort = generation.effort.as_deref().unwrap_or_default();
-    let values = [&*target.model, effort, &allowed, &disallowed]
-        .map(|text| if text.is_empty() { ValueRef::Absent } else { ValueRef::Text(text) });
-    let word = |template: &Template| {
-        let word = fill_template(template, &values, &[]);
-        (!word.is_empty() || !matches!(**template, [Piece::If(_)])).then_some(word)
-    };
-    target.backend.command.iter().filter_map(word).collect()
+fn transcript(messages: &[ChatMessage<'_>]) -> String {
+    let mut text = String::new();
+    for message in messages {
+        if messages.len() > 1 {
+            let gap = if text.is_empty() { "" } else { "\n\n" };
+            text.extend([gap, "[", message.role.word(), "]\n"]);
+        }
+        push_without_headings(&message.text(), &mut text);
+    }
+    text
 }
 
 /// Puts a backslash before each line that could pass for a heading such as `[system]`. A line that

@@ -29,6 +29,8 @@ pub struct BackendSpec {
     pub operations: List<Operation>,
     /// A program's arguments, over the values named in [`Self::PROGRAM_VALUES`].
     pub command: List<Template>,
+    /// Whether the program is handed the terminal.
+    pub interactive: bool,
     /// How often a transient error is tried again.
     pub retries: u32,
     /// The seconds allowed for connecting.
@@ -55,6 +57,7 @@ impl BackendSpec {
         max_tokens_field: None,
         operations: Static(&[]),
         command: Static(&[]),
+        interactive: false,
         retries: 2,
         connect_secs: 10,
         request_secs: None,
@@ -66,7 +69,8 @@ impl BackendSpec {
     pub const USUAL_REQUEST_SECS: u64 = 600;
 
     /// What a program's arguments can use, in the order of their indices.
-    pub const PROGRAM_VALUES: [&str; 4] = ["model", "effort", "allowed_tools", "disallowed_tools"];
+    pub const PROGRAM_VALUES: [&str; 7] =
+        ["model", "effort", "allowed_tools", "disallowed_tools", "system", "schema", "prompt"];
 
     /// The operations that it declares, or else those of its kind.
     pub fn effective_operations(&self) -> Vec<Operation> {

@@ -19,7 +19,7 @@ pub struct Claude {
     /// How many words the body can reach; the rest need not be split.
     #[doc(hidden)]
     pub positions: usize,
-    /// The variables that the body uses.
+    /// The variables that the body needs from the host.
     pub variables: List<Variable>,
     /// `allowed-tools`.
     pub allowed_tools: List<ToolRule>,
@@ -61,6 +61,8 @@ keywords! {
         ProjectDir = "project_dir",
         /// The thread id.
         SessionId = "session_id",
+        /// The reasoning effort. The command has one of its own, so no host need give it.
+        Effort = "effort",
     }
 }
 

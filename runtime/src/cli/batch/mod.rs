@@ -122,7 +122,7 @@ pub(super) fn run(
         attachments,
         spec,
         env,
-        place: variables.place(),
+        place: selection.place(&variables),
         values: &values,
         words: &selection.words,
         other_keys: &["id"],

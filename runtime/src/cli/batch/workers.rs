@@ -153,6 +153,10 @@ impl<'a> Workers<'a> {
             Event::Reask { cause } => {
                 self.say(&lock(state), Level::Info, row, &format!("asking again: {cause}"));
             }
+            Event::Stderr(text) => {
+                let state = lock(state);
+                text.lines().for_each(|line| self.say(&state, Level::Warn, row, line));
+            }
             Event::Warning(warning) => {
                 let mut state = lock(state);
                 // The cause, which follows a colon, differs from row to row.

@@ -100,10 +100,13 @@ fn check(spec: &Spec, config: &Config) -> Result<(String, Vec<(BackendSpec, Rout
 
 fn reach(backend: &BackendSpec, route: &Route) -> Result<String, String> {
     let Route::Http(endpoint) = route else {
-        let program = backend
-            .command
-            .first()
-            .map(|word| fill_template(word, &[include_commands_core::ValueRef::Absent; 4], &[]));
+        let program = backend.command.first().map(|word| {
+            fill_template(
+                word,
+                &[include_commands_core::ValueRef::Absent; BackendSpec::PROGRAM_VALUES.len()],
+                &[],
+            )
+        });
         return find_program(&program.unwrap_or_default());
     };
     backend.api_key_command.first().map(|program| find_program(program)).transpose()?;

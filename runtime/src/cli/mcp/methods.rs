@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::listing;
 use super::rpc::{Fault, INVALID_PARAMS, METHOD_NOT_FOUND, Object};
 use crate::call::{CallOptions, Event, Outcome};
+use crate::cli::agent::Relay;
 use crate::cli::failure::explain;
 use crate::cli::json_args::Form;
 use crate::cli::terminal::Level;
@@ -146,7 +147,10 @@ impl ToolCall {
 
     fn send(&self, client: &Client, level: Level) -> Result<Outcome, Error> {
         let prompt = render(&self.spec, &self.arguments)?;
+        let mut stderr = Relay::new(level);
         client.call(&prompt, CallOptions::default(), &mut |event| match event {
+            Event::Stderr(text) => stderr.write(text),
+            Event::Answer(_) | Event::Done { .. } => stderr.end_line(),
             Event::Reask { cause } => level.say(Level::Info, format_args!("asking again: {cause}")),
             Event::Warning(warning) => level.say(Level::Warn, warning),
             _ => {}

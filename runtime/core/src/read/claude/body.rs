@@ -7,10 +7,11 @@ use crate::read::code::Code;
 use crate::read::report::Span;
 use crate::spec::{Claude, Keyword, Piece, Template, Variable};
 
-pub(super) const VARIABLES: [(&str, Variable); 3] = [
+pub(super) const VARIABLES: [(&str, Variable); 4] = [
     ("{CLAUDE_PROJECT_DIR}", Variable::ProjectDir),
     ("{COGITATOR_PROJECT_DIR}", Variable::ProjectDir),
     ("{CLAUDE_SESSION_ID}", Variable::SessionId),
+    ("{CLAUDE_EFFORT}", Variable::Effort),
 ];
 
 /// What follows a `$`.
@@ -140,8 +141,8 @@ impl Body<'_> {
         self.placeholders().any(|it| !matches!(it.meaning, Meaning::Variable(_)))
     }
 
-    /// The template, and what it uses.
-    pub fn into_template(self) -> (Template, Claude) {
+    /// The template, and what it uses. `effort` is what `${CLAUDE_EFFORT}` is unless a run sets it.
+    pub fn into_template(self, effort: &Text) -> (Template, Claude) {
         let mut pieces = Vec::new();
         let mut text = String::new();
         let mut at = self.span.start;
@@ -160,6 +161,9 @@ impl Body<'_> {
                     Piece::Word(position, written())
                 }
                 Meaning::Name(position) => Piece::Word(position, Text::default()),
+                Meaning::Variable(Variable::Effort) => {
+                    Piece::Variable(Variable::Effort, effort.clone())
+                }
                 Meaning::Variable(variable) => Piece::Variable(variable, written()),
             };
             text.push_str(&self.text[at..span.start]);
@@ -174,7 +178,10 @@ impl Body<'_> {
             .filter_map(|it| if let Piece::Word(at, _) = it { Some(*at) } else { None });
         let (first, last) = (positions.clone().min(), positions.max());
         let uses = |variable: &Variable| {
-            pieces.iter().any(|it| matches!(it, Piece::Variable(used, _) if used == variable))
+            *variable != Variable::Effort
+                && pieces
+                    .iter()
+                    .any(|it| matches!(it, Piece::Variable(used, _) if used == variable))
         };
         let usage = Claude {
             positions: last.map_or(0, |last| last.saturating_add(1) as usize),

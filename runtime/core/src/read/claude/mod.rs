@@ -3,6 +3,7 @@
 mod body;
 mod field;
 mod foreign;
+mod model;
 mod near_miss;
 mod numbers;
 mod other_keys;
@@ -72,7 +73,9 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
     // A second `disallowed-tools` must not lift the ban of the first.
     let bans = fields.iter().filter(|field| field.name == Key::DisallowedTools.word());
     let disallowed_tools = bans.flat_map(|field| tools::read(field, report)).collect();
-    let (template, usage) = body.into_template();
+    let effort = word(Key::Effort).zip(get(Key::Effort));
+    let effort = effort.and_then(|(written, field)| model::effort(&written, field, report));
+    let (template, usage) = body.into_template(effort.as_ref().unwrap_or(&model::USUAL_EFFORT));
     let claude = Claude {
         hint: text(Key::Hint),
         names,
@@ -89,8 +92,8 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
         ..usage
     };
     let settings = Settings {
-        model: word(Key::Model).filter(|model| &**model != "inherit"),
-        generation: Generation { effort: word(Key::Effort), ..Generation::EMPTY },
+        model: word(Key::Model).and_then(|written| model::name(&written, reader.compiled.as_ref())),
+        generation: Generation { effort, ..Generation::EMPTY },
         ..Settings::EMPTY
     };
     if let Some((model, field)) = settings.model.as_ref().zip(get(Key::Model)) {

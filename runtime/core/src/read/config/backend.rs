@@ -46,6 +46,8 @@ table! {
         operations: Named<OperationTable>,
         /// The program and its arguments, for the type `program`.
         command: Strings,
+        /// Whether the program is handed the terminal, so that it can ask.
+        interactive: bool,
     }
 
     struct TimeoutsTable {
@@ -66,11 +68,12 @@ table! {
 }
 
 /// The keys whose values never hold a secret.
-pub(super) const PLAIN_KEYS: [&str; 9] = [
+pub(super) const PLAIN_KEYS: [&str; 10] = [
     "id",
     "type",
     "structured_output",
     "max_tokens_field",
+    "interactive",
     "retries",
     "connect_secs",
     "request_secs",
@@ -107,9 +110,9 @@ pub(super) fn read(file: &At<BackendFile>, report: &mut Report<'_>) -> BackendSp
             key(&file.operations),
         ],
         BackendKind::Anthropic | BackendKind::Ollama | BackendKind::OpenAiResponses => {
-            vec![key(&file.command), key(&file.max_tokens_field)]
+            vec![key(&file.command), key(&file.interactive), key(&file.max_tokens_field)]
         }
-        BackendKind::OpenAi => vec![key(&file.command)],
+        BackendKind::OpenAi => vec![key(&file.command), key(&file.interactive)],
     };
     for span in unfit.into_iter().flatten() {
         let message = format!(
@@ -120,7 +123,10 @@ pub(super) fn read(file: &At<BackendFile>, report: &mut Report<'_>) -> BackendSp
         report.error(span, message);
     }
     match kind {
-        BackendKind::Program => BackendSpec { kind, command: command(file, report), ..common },
+        BackendKind::Program => {
+            let interactive = value_of(&file.interactive).unwrap_or_default();
+            BackendSpec { kind, command: command(file, report), interactive, ..common }
+        }
         _ => http(file, BackendSpec { kind, ..common }, report),
     }
 }

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub(super) use backend::BackendFile;
-pub(super) use generation::GenerationTable;
+pub(super) use generation::{Effort, GenerationTable};
 pub(super) use literals::check_extra;
 pub(super) use model::{ModelFile, check_model_name};
 pub use setting::read_setting;

@@ -41,7 +41,8 @@ fn the_example_and_the_manual_start_claude_with_the_commands_rules() {
 
 #[test]
 fn what_an_argument_takes_is_not_sent_again() {
-    let command = "---\nsystem = 'S'\ninput = {}\n[output.fields]\nn = 'integer'\n---\n{{ input }}";
+    let command =
+        "---\nsystem = 'S'\ninput = {}\n[output.fields]\nn.type = 'integer'\n---\n{{ input }}";
     let sent = |args| {
         let mut launch = x(&folder(command, &script("", args))).args("--dry-run").pipe("U").json();
         (launch["command"].as_array_mut().unwrap().split_off(4), launch["stdin"].take())

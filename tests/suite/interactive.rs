@@ -9,7 +9,7 @@ use crate::mcp::Session;
 use crate::programs::script;
 
 const FILES: &str = "== models/default.toml\nbackend = 'agent'\n== commands/x.md\nDo $ARGUMENTS\n\
-     == commands/typed.md\n---\n[output.fields]\nn = 'integer'\n---\nCount\n== rows\n{}\n\
+     == commands/typed.md\n---\n[output.fields]\nn.type = 'integer'\n---\nCount\n== rows\n{}\n\
      == tests/x/a.toml\n[expect]\ncontains = 'a'\n== backends/agent.toml\n";
 
 fn interactive(text: &str, args: &str) -> String {

@@ -39,7 +39,7 @@ pub(super) fn is_option(command: &Command, flag: &str) -> bool {
 }
 
 pub(super) fn advice(flag: &str) -> String {
-    format!("`{flag}` is this program's own option; to pass it to the command, write `-- {flag}`")
+    format!("`{flag}` is this program's option; to pass it on, write `-- {flag}`")
 }
 
 /// Has `command`, which has all its options by now, take the flags that are not among them.

@@ -36,6 +36,12 @@ impl Builder {
         Self { options: self.options.one_based(), ..self }
     }
 
+    /// Lets the command line run the shell spans of Claude commands and read the files that they
+    /// mention, without `--dynamic-context`.
+    pub fn dynamic_context(self) -> Self {
+        Self { options: self.options.dynamic_context(), ..self }
+    }
+
     /// Turns off the warnings with these names.
     pub fn allow(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { options: self.options.allow(names), ..self }

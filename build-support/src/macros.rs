@@ -53,7 +53,8 @@ impl Folders {
 
 impl Parse for Input {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        const OPTIONS: [&str; 4] = ["exclude", "one_based", "allow", "deny_warnings"];
+        const OPTIONS: [&str; 5] =
+            ["exclude", "one_based", "dynamic_context", "allow", "deny_warnings"];
         let (runtime, folders) = (input.parse()?, input.parse()?);
         let mut options = Options::default();
         while !input.is_empty() && input.parse::<Token![,]>().map(|_| !input.is_empty())? {
@@ -62,6 +63,7 @@ impl Parse for Input {
                 "exclude" => options.exclude(strings(input)?),
                 "allow" => options.allow(strings(input)?),
                 "one_based" => options.one_based(),
+                "dynamic_context" => options.dynamic_context(),
                 "deny_warnings" => options.deny_warnings(),
                 other => {
                     let help = near_or_all(other, OPTIONS);

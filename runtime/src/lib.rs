@@ -20,14 +20,19 @@
 //! | `async` | `AsyncClient`, on tokio |
 //! | `tracing` | A span for each call |
 //! | `catalog` | `Catalog`, which expands `/name …` |
+//! | `dynamic-context` | `Resolver`, for shell spans and `@path`. `cli` and `catalog` turn it on |
 
 #[cfg(feature = "catalog")]
 pub mod catalog;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "dynamic-context")]
+mod context;
 #[cfg(any(feature = "cli", feature = "test"))]
 mod excerpt;
 mod macros;
+#[cfg(any(feature = "_send", feature = "dynamic-context"))]
+mod process;
 #[cfg(feature = "test")]
 mod testing;
 
@@ -62,8 +67,8 @@ pub mod __private;
 
 #[doc(inline)]
 pub use include_commands_core::{
-    Bounded, Document, EnvError, Image, IntoInput, InvalidValue, Media, Message, Placed, Prompt,
-    Rendered, Turn, Upload,
+    Bounded, Document, DynamicContext, EnvError, Image, IntoInput, InvalidValue, Media, Mention,
+    Message, Placed, Prompt, Rendered, ShellSpan, Turn, Upload,
     spec::{CommandSet, Role, Spec},
     typed::{Command, CommandEnum},
 };
@@ -77,6 +82,8 @@ pub use cli::{Cli, Invocation};
 pub use client::AsyncClient;
 #[cfg(feature = "client")]
 pub use client::Client;
+#[cfg(feature = "dynamic-context")]
+pub use context::{ContextError, ContextErrorKind, Resolver};
 #[cfg(feature = "_send")]
 pub use {
     backend::{Answer, Backend, ChatMessage, Finish, Layer, Part, Request},
@@ -92,7 +99,7 @@ pub use {
 const MOST_BYTES: usize = 64 << 20;
 
 /// A panic on another thread leaves none of our state half changed, so poison is ignored.
-#[cfg(feature = "_send")]
+#[cfg(any(feature = "_send", feature = "dynamic-context"))]
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -10,6 +10,7 @@
 /// |---|---|
 /// | `exclude = ["drafts/**"]` | Leaves out what the globs match |
 /// | `one_based` | Counts `$N` from 1 in the Claude commands that have no `$0` |
+/// | `dynamic_context` | Lets the command line run shell spans and read mentioned files |
 /// | `allow = ["dollar-in-text"]` | Turns these warnings off |
 /// | `deny_warnings` | Makes every warning an error |
 ///

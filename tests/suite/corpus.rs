@@ -45,12 +45,16 @@ fn real_folders_work_unedited() {
                 .to_str()
                 .unwrap()
                 .replace('/', ":");
+            let expansion = catalog.expand(&format!("/{name} one two")).unwrap().unwrap();
             let printed =
                 scratch.program().arg(format!("/{name}")).args("--print one two").run().ok();
-            assert_eq!(
-                printed,
-                catalog.expand(&format!("/{name} one two")).unwrap().unwrap().message + "\n"
-            );
+            assert_eq!(printed, format!("{}\n", expansion.message));
+            // These spans are only counted. Nothing here may run one.
+            let marks =
+                [" !`", "\n!`", "```!"].map(|mark| format!("\n{printed}").matches(mark).count());
+            let spans = expansion.dynamic_context.spans;
+            assert_eq!(spans.len(), marks.iter().sum::<usize>(), "{name}");
+            assert!(spans.iter().all(|span| span.refusal.is_none()), "{name}");
 
             let facts = described.as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
             let text = std::fs::read_to_string(&file).unwrap();

@@ -195,3 +195,29 @@ fn a_new_crate_records_its_cases_replays_them_and_shows_what_an_edit_changed() {
     }
     replay().says(0, "3 passed; 0 failed");
 }
+
+#[test]
+#[ignore = "needs TEST_CHAT_URL and git"]
+fn a_commit_command_sends_the_diff_and_the_rules_only_with_consent() {
+    let folder = crate::dynamic_context::checkout();
+    folder.write(
+        "commands/commit.md",
+        "Write a commit message by the rules of @CONTRIBUTING.md.\n\n!`touch ran; git diff --cached`",
+    );
+    let commit = |args| {
+        Program::of(&folder, "commit --session log --json --set temperature=0 --set max_tokens=400")
+            .args(args)
+            .arg(format!("--model=openai/{}", var("TEST_CHAT_MODEL")))
+            .env("OPENAI_BASE_URL", var("TEST_CHAT_URL"))
+            .env("OPENAI_API_KEY", var("TEST_CHAT_KEY"))
+            .run()
+    };
+    commit("").fails(2, "needs consent");
+    assert!(!folder.join("ran").exists() && !folder.join("log").exists());
+
+    let answer = commit("--dynamic-context").json();
+    let sent = folder.text("log");
+    assert!(sent.contains("+Paris") && sent.contains("Use the imperative."), "{sent}");
+    // The command's own text has about half as many.
+    assert!(answer["usage"]["input_tokens"].as_u64().unwrap() > 100, "{answer}");
+}

@@ -3,9 +3,9 @@
 use std::any::Any;
 
 use include_commands_core::spec::{
-    Arg, ArgKind, BackendKind, BackendSpec, Block, Claude, Contract, Format, Generation, Input,
-    InputMode, ModelSpec, Operation, Path, Piece, Protocol, Resource, Resources, Role, Root,
-    Settings, Source, Spec, Stored, ToolRule, Turn, Variable,
+    Arg, ArgKind, BackendKind, BackendSpec, Block, Claude, Contract, Dynamic, Format, Generation,
+    Input, InputMode, ModelSpec, Operation, Path, Piece, Protocol, Resource, Resources, Role, Root,
+    Script, Settings, Source, Spec, Stored, ToolRule, Turn, Variable,
 };
 use include_commands_core::{List, Seal, Shared, Text, Value};
 use proc_macro2::{Literal, TokenStream};
@@ -161,13 +161,15 @@ structs! {
         operations command interactive retries connect_secs request_secs path untrusted
     }
     Block { subject equals then otherwise }
-    Claude: EMPTY { hint names user_invocable resources positions variables allowed_tools disallowed_tools inline_shell extra }
+    Claude: EMPTY { hint names user_invocable resources positions variables allowed_tools disallowed_tools inline_shell dynamic has_consent extra }
     Contract: EMPTY { format schema max_lines extract mend reask allow_truncated strip_reasoning }
+    Dynamic { start end inner script }
     Generation: EMPTY { temperature max_tokens top_p seed stop effort context_length cache extra }
     Input { mode allow_empty lossy }
     ModelSpec { id backend operation model fallback generation path }
     Operation { name method path protocol }
     Path { root keys }
+    Script { text values refusal }
     Settings: EMPTY { lead system env model generation output partials schemas }
     Resource { path is_executable stored }
     Source { id path }

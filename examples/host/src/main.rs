@@ -69,5 +69,9 @@ fn start_run(expansion: &Expansion) {
     );
     // This is a grant for this one run, and only where the host would ask at all.
     println!("without asking: {:?}", tools(&expansion.allowed_tools));
+    // `expansion.resolve` would run these. A host asks first, or leaves them to its agent's tools.
+    for span in &expansion.dynamic_context.spans {
+        println!("not run: {:?}", span.command);
+    }
     println!("{}", expansion.message.replace(|c: char| c.is_control() && c != '\n', " "));
 }

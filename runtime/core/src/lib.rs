@@ -7,6 +7,7 @@
 mod bind;
 mod bounded;
 mod content;
+mod dynamic;
 mod field;
 mod history;
 mod media;
@@ -49,6 +50,7 @@ pub mod union;
 pub use bind::{ArgError, Call};
 pub use bounded::{Bounded, InvalidValue};
 pub use content::{Content, IntoInput, Placed};
+pub use dynamic::{DynamicContext, Gathered, Mention, ShellSpan};
 pub use field::{Field, Fields};
 pub use history::fixed_lead;
 pub use media::{Document, Image, Media};

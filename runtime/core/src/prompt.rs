@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::render::{Scope, Writing, fill, is_blank};
 use crate::spec::{Piece, Role, Spec};
-use crate::{Content, Media, Placed, Shared, Text, Turn};
+use crate::{Content, DynamicContext, Media, Placed, Shared, Text, Turn};
 
 /// A rendered command whose answer is a `T`. It displays as its last user message.
 ///
@@ -31,10 +31,11 @@ pub struct Rendered {
 /// What goes with the last user message. Few prompts have any, so it is kept behind one pointer.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Files {
-    media: Vec<Placed>,
+    pub(crate) media: Vec<Placed>,
     upload: Option<Arc<Upload>>,
     /// Where a command that comes with files names their folder.
     pub(crate) folder_marks: Option<Vec<Range<usize>>>,
+    pub(crate) context: DynamicContext,
 }
 
 impl Files {
@@ -110,11 +111,11 @@ impl Rendered {
         input: Content<'_>,
     ) -> Self {
         let Content { text: input, media: in_input } = input;
-        let mut files = (spec.has_media_arguments() || !in_input.is_empty()).then(|| {
-            Arc::new(Files {
-                media: scope.place(&spec.body, &input, &in_input),
-                ..Files::default()
-            })
+        let has_media = spec.has_media_arguments() || !in_input.is_empty();
+        let mut files = (has_media || !spec.dynamic().is_empty()).then(|| {
+            let media = scope.place(&spec.body, &input, &in_input);
+            let context = scope.dynamic_context(&spec.body, spec.dynamic());
+            Arc::new(Files { media, context, ..Files::default() })
         });
         if spec.resources().is_some() {
             let marks = Some(scope.folder_marks(&spec.body));

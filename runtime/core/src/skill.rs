@@ -2,6 +2,7 @@
 //! gets those that it links to.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::prompt::Filled;
 use crate::render::{Scope, fill};
@@ -61,6 +62,9 @@ impl Rendered {
         for mark in self.folder_marks().unwrap_or_default().iter().rev() {
             prompt.replace(mark.clone(), &resources.fill(&self.text[mark.clone()], root));
         }
+        if let Some(files) = &mut prompt.files {
+            Arc::make_mut(files).context.fill_folders(resources, root);
+        }
         if let Some(folder) = resources.skill_dir_in(root) {
             prompt.replace(0..0, &format!("Base directory for this skill: {folder}\n\n"));
         }
@@ -68,7 +72,10 @@ impl Rendered {
     }
 
     fn replace(&mut self, range: Range<usize>, text: &str) {
-        self.text.replace_range(range, text);
+        self.text.replace_range(range.clone(), text);
+        if let Some(files) = &mut self.files {
+            Arc::make_mut(files).context.follow_edit(range, text.len(), &self.text);
+        }
     }
 
     fn folder_marks(&self) -> Option<&[Range<usize>]> {

@@ -61,6 +61,14 @@ impl<'a> Words<'a> {
         Self::given(values[..given.map_or(0, |last| last + 1)].iter().map(T::as_ref))
     }
 
+    /// Every word, also those past the positions that a typed line was split for.
+    pub(crate) fn all(&self) -> Vec<String> {
+        match self.each.join(" ") == self.line {
+            true => self.each.iter().map(|word| word.to_string()).collect(),
+            false => Split::new(&self.line).map(Cow::into_owned).collect(),
+        }
+    }
+
     /// The same words, borrowing nothing.
     pub fn into_owned(self) -> Words<'static> {
         let own = |text: Cow<'_, str>| Cow::Owned(text.into_owned());

@@ -37,6 +37,11 @@ impl Config {
         Self { routing: Routing { set: set.into(), ..Routing::default() }, ..Self::default() }
     }
 
+    /// Whether a request for `target` starts a program, which may be an agent with tools.
+    pub fn runs_program(&self, target: &Target) -> bool {
+        target.is_program() && self.backend.is_none()
+    }
+
     /// The user's own backend may know names that no file defines, or need none.
     pub fn target(&self, spec: &Spec) -> Result<Target, Error> {
         if self.backend.is_none() {

@@ -17,6 +17,7 @@ use super::quirk::Quirk;
 use super::reask::{Standing, correction, should_reask};
 use super::reply::Outcome;
 use super::stream_filter::StreamFilter;
+use super::unresolved::check_resolved;
 use crate::routing::{Handover, Route, Target};
 use crate::usage::total;
 use crate::{Answer, BackendError, ContractError, Error, Finish, Request, Usage};
@@ -105,8 +106,14 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             first_failure: None,
             last_fault: None,
         };
+        call.check_context(&call.plan.target)?;
         call.meet_model();
         Ok(call)
+    }
+
+    /// An agent gathers its own context.
+    fn check_context(&self, target: &Target) -> Result<(), Error> {
+        if self.config.runs_program(target) { Ok(()) } else { check_resolved(self.prompt) }
     }
 
     fn meet_model(&mut self) {
@@ -115,7 +122,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         }
         let spec = self.prompt.spec();
         let is_chat = self.config.backend.is_none() && !self.plan.target.is_program();
-        if is_chat && spec.claude.as_ref().is_some_and(|claude| claude.needs_tools()) {
+        if is_chat && spec.claude.as_ref().is_some_and(|claude| claude.has_tool_rules()) {
             self.outlet.warn(format!(
                 "`{}` is written for an agent with tools, and a chat model has none; \
                  pipe `--print` into an agent, or use a `program` backend",
@@ -222,7 +229,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
     }
 
     fn runs_program(&self) -> bool {
-        self.plan.target.is_program() && self.config.backend.is_none()
+        self.config.runs_program(&self.plan.target)
     }
 
     /// An agent's work can be its whole result, and what it wrote on the terminal we do not see.
@@ -253,6 +260,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         let warning = format!("`{}` failed, so `{name}` is tried: {cause}", first.name);
         self.first_failure = Some(cause.clone());
         let target = Target::named(name, spec, &self.config.routing)
+            .and_then(|target| self.check_context(&target).map(|()| target))
             .map_err(|why| self.beside_first_failure("cannot be used", why))?;
         self.outlet.tell(Event::Fallback { model: &target.name, cause: &cause });
         self.outlet.warn(warning);

@@ -20,6 +20,7 @@ mod stream_filter;
 #[cfg(feature = "tracing")]
 mod trace;
 pub(crate) mod typing;
+mod unresolved;
 
 pub(crate) use config::Config;
 #[cfg(feature = "client")]
@@ -33,4 +34,6 @@ pub use reply::Reply;
 #[cfg(feature = "test")]
 pub(crate) use said::Said;
 #[cfg(feature = "cli")]
-pub(crate) use {plan::Plan, policy::LONGEST_WAIT, sent_schemas::SentSchemas};
+pub(crate) use {
+    plan::Plan, policy::LONGEST_WAIT, sent_schemas::SentSchemas, unresolved::check_resolved,
+};

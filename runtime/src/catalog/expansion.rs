@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use include_commands_core::spec::{self, Keyword, Spec};
 use include_commands_core::{
-    ArgError, Call, EnvError, Place, Rendered, Shared, Split, Value, Words,
+    ArgError, Call, DynamicContext, EnvError, Place, Placed, Rendered, Shared, Split, Value, Words,
 };
 use serde::{Deserialize, Serialize};
+
+use crate::{ContextError, ContextErrorKind, Resolver};
 
 /// Where a command came from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +64,19 @@ pub struct Expansion {
     pub allowed_tools: Vec<ToolRule>,
     /// Tools that must not be used.
     pub disallowed_tools: Vec<ToolRule>,
+    /// The shell spans and file mentions of the message, which stand there as they were written.
+    #[serde(default, skip_serializing_if = "DynamicContext::is_empty")]
+    pub dynamic_context: DynamicContext,
+}
+
+/// The message of an [`Expansion`], with its dynamic context.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resolved {
+    /// The message to send. `[image]` or `[document]` stands for each of `media`.
+    pub message: String,
+    /// The images and PDFs that it mentions, in their order.
+    pub media: Vec<Placed>,
 }
 
 /// A message before the last.
@@ -138,6 +153,21 @@ fn hint_from_arguments(spec: &Spec) -> Option<String> {
 }
 
 impl Expansion {
+    /// Runs its shell spans, and reads the files that it mentions.
+    pub fn resolve(&self, resolver: &Resolver) -> Result<Resolved, ContextError> {
+        let (context, mut end) = (&self.dynamic_context, 0);
+        for span in &context.spans {
+            if span.range.start < end || self.message.get(span.range.clone()) != Some(&span.written)
+            {
+                let message = "the message was changed after it was expanded, so nothing was run";
+                return Err(ContextErrorKind::Refused.because(message));
+            }
+            end = span.range.end;
+        }
+        let content = resolver.gather(context)?.splice(context, &self.message, &[]);
+        Ok(Resolved { message: content.text().to_owned(), media: content.media().to_vec() })
+    }
+
     pub(super) fn new(
         spec: &Shared<Spec>,
         source: &Source,
@@ -169,6 +199,7 @@ impl Expansion {
                 .iter()
                 .map(|it| Turn { role: it.role.word().to_owned(), content: it.content.to_owned() })
                 .collect(),
+            dynamic_context: prompt.dynamic_context().clone(),
             message: prompt.into_text(),
             source: source.clone(),
             model: spec.settings.model.as_deref().map(str::to_owned),

@@ -14,6 +14,7 @@
 //!
 //! - Expand only what a person typed, before any hook sees it, and never the output of a tool or a
 //!   model.
+//! - A catalog runs and reads nothing. [`Expansion::resolve`] does, for a command that you trust.
 //! - Keep the model, the effort and `disallowed_tools` in force across hand-overs and a resume.
 //! - Treat `allowed_tools` as a grant for the one run that the command starts, and only where you
 //!   ask for permissions at all.
@@ -28,7 +29,7 @@ use include_commands_core::spec::Spec;
 use include_commands_core::{Place, Shared, split_invocation};
 
 pub use builder::{CatalogBuilder, Trust};
-pub use expansion::{ExpandError, Expansion, Listing, Source, ToolRule, Turn};
+pub use expansion::{ExpandError, Expansion, Listing, Resolved, Source, ToolRule, Turn};
 #[doc(inline)]
 pub use include_commands_core::read::{Diagnostic, Lint, Location, Options, Severity};
 

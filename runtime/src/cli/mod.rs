@@ -4,6 +4,7 @@ mod agent;
 mod batch;
 mod builtins;
 mod conflicts;
+mod consent;
 mod conversation;
 mod dry_run;
 mod failure;

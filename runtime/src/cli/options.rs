@@ -40,6 +40,7 @@ pub(super) struct Options {
     pub generation: Option<Generation>,
     pub json: bool,
     pub cache: bool,
+    pub dynamic_context: bool,
     pub session: Option<PathBuf>,
     pub reply: Option<String>,
 }
@@ -109,6 +110,7 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
         path("session", "FILE", "Continue the conversation in this file, and add to it"),
         option("reply", "Send only this as the session's next turn").value_name("TEXT"),
         cache(),
+        dynamic_context(),
         switch("dry-run", "Print the request, and send nothing"),
         switch("print", "Print the last message, and send nothing"),
         switch("stream", "Write the answer as it comes, into a pipe too"),
@@ -139,6 +141,15 @@ pub(super) fn cache() -> Arg {
     Arg::new("cache")
         .long("cache")
         .help(help)
+        .help_heading("Run options")
+        .action(ArgAction::SetTrue)
+}
+
+/// `--dynamic-context`, which `mcp serve` takes too.
+pub(super) fn dynamic_context() -> Arg {
+    Arg::new("dynamic-context")
+        .long("dynamic-context")
+        .help("Run a Claude command's shell spans, and read its @files")
         .help_heading("Run options")
         .action(ArgAction::SetTrue)
 }
@@ -244,6 +255,7 @@ impl Options {
             generation: generation(matches),
             json,
             cache: switch("cache"),
+            dynamic_context: switch("dynamic-context"),
             session: last(matches, "session"),
             reply: last(matches, "reply"),
         };

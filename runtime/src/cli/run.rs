@@ -10,7 +10,7 @@ use super::options::Options;
 use super::selection::Selection;
 use super::session::Session;
 use super::terminal::{self, Level, Spinner, Stop};
-use super::{agent, conversation, dry_run, json_result};
+use super::{agent, consent, conversation, dry_run, json_result};
 use crate::call::{CallOptions, Config, Outcome, Show, check_input};
 use crate::{Client, Error, Event};
 
@@ -24,20 +24,22 @@ pub(super) fn run(
     let env = spec.read_env()?;
     let render = || {
         let prompt = conversation::prompt(selection, &env, options, input)?;
-        check_input(&prompt).map(|()| prompt)
+        check_input(&prompt)?;
+        consent::resolve(prompt.into(), options)
     };
     if options.print {
-        return print(&*render()?);
+        return print(&render()?);
     }
     let mut config = options.config(compiled)?;
     config.routing.handover = agent::handover(spec, options);
     if options.dry_run {
         let target = dry_run::target(spec, &config)?;
-        return dry_run::show(&*render()?, target, options.stream);
+        return dry_run::show(&render()?, target, options.stream);
     }
     let client = Client::from_config(config);
     let target = client.check_setup(spec)?;
-    send(&client, &*render()?, &target.name, options)
+    consent::check(selection, &client, &target, options)?;
+    send(&client, &render()?, &target.name, options)
 }
 
 fn print(prompt: &Rendered) -> Result<(), Stop> {

@@ -29,7 +29,7 @@ impl Variables {
 }
 
 /// The root of the git checkout, or else the working directory.
-fn project_dir() -> Option<String> {
+pub(super) fn project_dir() -> Option<String> {
     let here = std::env::current_dir().ok()?;
     let checkout = here.ancestors().find(|folder| folder.join(".git").exists());
     Some(checkout.unwrap_or(&here).display().to_string())

@@ -156,6 +156,11 @@ impl Client {
         Ok(target)
     }
 
+    #[cfg(feature = "mcp")]
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.transport.check_cancelled().is_err()
+    }
+
     /// Ends the calls of this client and its clones, for good.
     #[cfg(feature = "cli")]
     pub(crate) fn cancel(&self) {

@@ -6,8 +6,9 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use super::program;
 use super::tty::Loan;
-use super::{process, program};
+use crate::process;
 use crate::routing::Handover;
 use crate::wire::{Launch, ProgramOutput};
 use crate::{Answer, BackendError, BackendErrorKind as Kind};

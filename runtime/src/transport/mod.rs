@@ -11,7 +11,6 @@ mod key_command;
 mod network;
 #[cfg(feature = "async")]
 mod nonblocking;
-mod process;
 mod program;
 #[cfg(feature = "cli")]
 mod tty;

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::process::{self, Running};
+use crate::process::{self, Running};
 use crate::wire::Launch;
 use crate::{BackendError, BackendErrorKind as Kind};
 

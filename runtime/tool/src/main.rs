@@ -34,6 +34,8 @@ fn command() -> Command {
             .value_name("GLOB")
             .action(ArgAction::Append),
         option("one-based", "Count $N from 1 in Claude commands").action(ArgAction::SetTrue),
+        option("dynamic-context", "Run the shell spans of Claude commands, and read their @files")
+            .action(ArgAction::SetTrue),
         option("allow", "Turn this warning off").value_name("NAME").action(ArgAction::Append),
         option("deny-warnings", "Make every warning an error").action(ArgAction::SetTrue),
     ];
@@ -98,6 +100,7 @@ fn folder_options(matches: &ArgMatches) -> Options {
     let list = |name| matches.get_many::<String>(name).into_iter().flatten();
     let mut options = Options::default().exclude(list("exclude")).allow(list("allow"));
     options.one_based = matches.get_flag("one-based");
+    options.dynamic_context = matches.get_flag("dynamic-context");
     options.deny_warnings = matches.get_flag("deny-warnings");
     options
 }

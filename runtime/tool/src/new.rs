@@ -254,6 +254,7 @@ fn macro_options(options: &Options) -> String {
     let all = [
         list("exclude", &options.exclude),
         switch("one_based", options.one_based),
+        switch("dynamic_context", options.dynamic_context),
         list("allow", &options.allow),
         switch("deny_warnings", options.deny_warnings),
     ];

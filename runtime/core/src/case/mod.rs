@@ -16,8 +16,8 @@ pub(crate) use pattern::Pattern;
 use crate::read::text::{decode, unix_lines};
 use crate::spec::{Arg, ArgKind, Spec};
 use crate::{
-    Call, Content, Document, Image, IntoInput, InvalidValue, Media, Place, Rendered, Shared,
-    Upload, Value, Words, media,
+    Call, Content, Document, Gathered, Image, IntoInput, InvalidValue, Media, Place, Rendered,
+    Shared, Upload, Value, Words, media,
 };
 
 /// The folder of the cases, in the scope root.
@@ -40,6 +40,14 @@ pub struct Case {
     pub(crate) args: Vec<Given>,
     pub(crate) words: Words<'static>,
     pub(crate) input: Input,
+    pub(crate) context: Context,
+}
+
+/// What a case gives for each shell span and for each mention, in their order.
+#[derive(Debug, Clone)]
+pub(crate) struct Context {
+    pub outputs: Vec<Input>,
+    pub files: Vec<Option<Input>>,
 }
 
 /// What a case gives for an argument.
@@ -63,13 +71,30 @@ impl Case {
         let values = args.map(|(arg, given)| self.value(arg, given)).collect::<io::Result<_>>()?;
         let mut call = Call::new(&self.command, values).map_err(io::Error::other)?;
         (call.words, call.place) = (self.words.clone(), place);
-        Ok(match &self.input {
+        let prompt = match &self.input {
             Input::Text(text) => call.render(env, text.into()),
             Input::File(path) if self.command.input.is_binary() => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 call.render_upload(env, Upload::new(name, media::read(path, Ok)?))
             }
             Input::File(path) => call.render_content(env, self.content(path)?),
+        };
+        Ok(self.gathered()?.apply(prompt))
+    }
+
+    fn gathered(&self) -> io::Result<Gathered> {
+        let output = |given: &Input| match given {
+            Input::Text(text) => Ok(text.clone()),
+            Input::File(path) => media::read(path, |bytes| self.text(bytes)),
+        };
+        let file = |given: &Input| match given {
+            Input::Text(text) => Ok(text.clone().into_input()),
+            Input::File(path) => self.content(path),
+        };
+        let files = self.context.files.iter().map(|given| given.as_ref().map(file).transpose());
+        Ok(Gathered {
+            outputs: self.context.outputs.iter().map(output).collect::<io::Result<_>>()?,
+            files: files.collect::<io::Result<_>>()?,
         })
     }
 

@@ -17,13 +17,11 @@ pub(super) struct Code<'a> {
     regions: Vec<(Span, Context<'a>)>,
     /// Where the fences start that have a line `#!/…`.
     scripts: Vec<usize>,
-    /// Whether it has `` !`command` `` or a fence opened with `!`.
-    pub has_shell: bool,
 }
 
 impl<'a> Code<'a> {
     pub fn find(text: &'a str, body: Span) -> Self {
-        let mut code = Self { regions: Vec::new(), scripts: Vec::new(), has_shell: false };
+        let mut code = Self { regions: Vec::new(), scripts: Vec::new() };
         let mut open: Option<(usize, &str, &str)> = None;
         let mut may_be_block = true;
         for (span, line) in lines(text, body.clone()) {
@@ -39,10 +37,7 @@ impl<'a> Code<'a> {
                 (Some((start, ..)), _) => {
                     code.scripts.extend(line.trim_start().starts_with("#!/").then_some(start))
                 }
-                (None, Some((marks, language))) => {
-                    code.has_shell |= language.starts_with('!');
-                    open = Some((span.start, marks, language));
-                }
+                (None, Some((marks, language))) => open = Some((span.start, marks, language)),
                 (None, None) if is_indented && !line.contains('`') => {
                     code.regions.push((span, Context::Inline))
                 }
@@ -61,8 +56,6 @@ impl<'a> Code<'a> {
             let marks = &line[start..inside];
             let Some(length) = line[inside..].find(marks) else { return };
             at = inside + length + marks.len();
-            let before_bang = line[..start].strip_suffix('!');
-            self.has_shell |= before_bang.is_some_and(|it| !it.ends_with(char::is_alphanumeric));
             self.regions.push((offset + start..offset + at, Context::Inline));
         }
     }

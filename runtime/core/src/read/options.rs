@@ -44,6 +44,8 @@ crate::spec::keywords! {
         NoCase = "no-case",
         /// A file in or beside a skill that is not compiled in.
         LeftOut = "left-out",
+        /// A shell span that could run an argument as code, and so is not run.
+        UnsafeSpan = "unsafe-span",
     }
 }
 
@@ -59,6 +61,8 @@ pub struct Options {
     pub allow: Vec<String>,
     /// Whether warnings are errors.
     pub deny_warnings: bool,
+    /// Whether the command line runs shell spans and reads mentioned files without being asked to.
+    pub dynamic_context: bool,
 }
 
 impl Options {
@@ -73,6 +77,13 @@ impl Options {
     #[must_use]
     pub fn one_based(mut self) -> Self {
         self.one_based = true;
+        self
+    }
+
+    /// Lets the command line run shell spans and read mentioned files. A catalog never does.
+    #[must_use]
+    pub fn dynamic_context(mut self) -> Self {
+        self.dynamic_context = true;
         self
     }
 

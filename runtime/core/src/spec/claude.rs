@@ -1,5 +1,6 @@
 use std::fmt;
 
+use super::Dynamic;
 use super::Resources;
 use crate::Shared::Static;
 use crate::{List, Shared, Text};
@@ -27,6 +28,11 @@ pub struct Claude {
     pub disallowed_tools: List<ToolRule>,
     /// Whether the body has shell commands that Claude Code would run first.
     pub inline_shell: bool,
+    /// The shell spans and the file mentions of the body.
+    #[doc(hidden)]
+    pub dynamic: List<Dynamic>,
+    /// Whether it has some, and the folder option `dynamic_context` lets the command line resolve them.
+    pub has_consent: bool,
     /// The other keys of the frontmatter, each with its value as JSON.
     pub extra: List<(Text, Text)>,
 }
@@ -44,12 +50,19 @@ impl Claude {
         allowed_tools: Static(&[]),
         disallowed_tools: Static(&[]),
         inline_shell: false,
+        dynamic: Static(&[]),
+        has_consent: false,
         extra: Static(&[]),
     };
 
     /// Whether the command was written for an agent that has tools.
     pub fn needs_tools(&self) -> bool {
-        self.inline_shell || !self.allowed_tools.is_empty() || !self.disallowed_tools.is_empty()
+        self.inline_shell || self.has_tool_rules()
+    }
+
+    /// Whether it has `allowed-tools` or `disallowed-tools`.
+    pub fn has_tool_rules(&self) -> bool {
+        !self.allowed_tools.is_empty() || !self.disallowed_tools.is_empty()
     }
 }
 

@@ -56,6 +56,13 @@ impl Spec {
         self.claude.as_ref()?.resources.as_deref()
     }
 
+    /// The shell spans and the file mentions of the body.
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn dynamic(&self) -> &[super::Dynamic] {
+        self.claude.as_deref().map_or(&[], |claude| &claude.dynamic)
+    }
+
     /// The folders and the file name: the words that call it on a command line.
     pub fn segments(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.name.split('/')

@@ -5,7 +5,9 @@ use include_commands_core::{Place, Rendered};
 use super::digest;
 use super::rows::{Record, Row};
 use crate::Error;
+use crate::cli::consent;
 use crate::cli::json_args::Form;
+use crate::cli::options::Options;
 use crate::digest::Digest;
 use crate::routing::Target;
 
@@ -20,9 +22,16 @@ pub(super) struct Job {
 pub(super) struct Batch<'a> {
     pub form: Form<'a>,
     pub target: &'a Target,
+    pub options: &'a Options,
 }
 
 impl Batch<'_> {
+    /// With its dynamic context. That is not in the digest, so a row that is done runs nothing again.
+    pub fn resolve(&self, row: &Row) -> Result<Job, Error> {
+        let job = self.prepare(row)?;
+        Ok(Job { prompt: consent::resolve(job.prompt, self.options)?, ..job })
+    }
+
     pub fn prepare(&self, row: &Row) -> Result<Job, Error> {
         let Record { id, fields, .. } = row.parse()?;
         let prompt = self.form.render(&fields)?;

@@ -14,6 +14,7 @@ use std::path::Path;
 
 use include_commands_core::spec::BackendKind;
 
+use super::consent;
 use super::json_args::Form;
 use super::options::Options;
 use super::selection::Selection;
@@ -73,7 +74,7 @@ fn show(
     let sent_schemas = SentSchemas::default();
     for row in rows {
         let row = row?;
-        let job = match batch.prepare(&row) {
+        let job = match batch.resolve(&row) {
             Ok(job) => job,
             Err(error) => {
                 tally.fail(&row, &error);
@@ -116,6 +117,9 @@ pub(super) fn run(
         true => super::dry_run::target(spec, &client.config)?,
         false => client.check_setup(spec)?,
     };
+    if !options.dry_run {
+        consent::check(selection, &client, &target, options)?;
+    }
     let (variables, values) = (Variables::of(spec), selection.values(options)?);
     let attachments = &super::media::attachments(&options.attach)?;
     let form = Form {
@@ -127,7 +131,7 @@ pub(super) fn run(
         words: &selection.words,
         other_keys: &["id"],
     };
-    let batch = Batch { form, target: &target };
+    let batch = Batch { form, target: &target, options };
     let rows = Rows::open(path, spec.input, options)?;
 
     let output = super::input::named(options.output.as_deref());

@@ -31,7 +31,9 @@ impl State {
     pub fn new(ledger: Ledger, tally: Tally, done_before: Option<Job>) -> Self {
         Self {
             breaker: Breaker::new(ledger.is_rerun(), done_before.is_some()),
-            known_good: done_before.map(Arc::new),
+            known_good: done_before
+                .filter(|job| job.prompt.dynamic_context().is_empty())
+                .map(Arc::new),
             ledger,
             tally,
             resume_at: Instant::now(),

@@ -116,7 +116,7 @@ impl<'a> Workers<'a> {
             Ok(row) => row,
             Err(error) => return lock(state).stop(error.into()),
         };
-        let job = match self.batch.prepare(&row) {
+        let job = match self.batch.resolve(&row) {
             Ok(job) => job,
             Err(error) => return lock(state).fail(&row, &error),
         };

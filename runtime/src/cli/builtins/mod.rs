@@ -49,7 +49,7 @@ pub(super) fn commands() -> Vec<Command> {
             "mcp",
             "Serve the commands over MCP",
             [leaf("serve", "Serve tools and prompts on standard input and output")
-                .arg(options::cache())],
+                .args([options::cache(), options::dynamic_context()])],
         ),
     ]
 }
@@ -68,7 +68,7 @@ pub(super) fn run(
         "backend" => write_line(&lists::backends(&config()?.routing.set)),
         "config" => config::run(cli, matches, options),
         #[cfg(feature = "mcp")]
-        "mcp" => super::mcp::serve(config()?, options.level),
+        "mcp" => super::mcp::serve(config()?, options),
         _ => unreachable!("clap knows no other built-in"),
     }
 }

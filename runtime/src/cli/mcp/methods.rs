@@ -8,14 +8,15 @@ use include_commands_core::{Rendered, Shared};
 use serde_json::{Value, json};
 
 use super::listing;
-use super::rpc::{Fault, INVALID_PARAMS, METHOD_NOT_FOUND, Object};
-use crate::call::{CallOptions, Event, Outcome};
+use super::rpc::{Fault, INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, Object};
+use crate::call::{CallOptions, Event, Outcome, check_resolved};
 use crate::cli::agent::Relay;
+use crate::cli::consent;
 use crate::cli::failure::explain;
 use crate::cli::json_args::Form;
 use crate::cli::terminal::Level;
 use crate::cli::variables::Variables;
-use crate::{ChatMessage, Client, Error, Part};
+use crate::{ChatMessage, Client, Error, Part, Prompt};
 
 /// The versions that start with `initialize`, the newest last.
 const WITH_HANDSHAKE: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
@@ -27,20 +28,26 @@ pub(super) struct Methods {
     /// By their MCP names.
     commands: BTreeMap<String, Shared<Spec>>,
     server_info: Value,
+    /// Whether the user gave `--dynamic-context`.
+    has_consent: bool,
 }
+
+/// A request that has a thread and a client of its own.
+pub(super) type Work = Box<dyn FnOnce(&Client, Level) -> Result<String, Fault> + Send>;
 
 pub(super) enum Handled {
     Result(Value),
     /// It takes a while.
-    Call(ToolCall),
+    Call(Work),
 }
 
 impl Methods {
-    pub fn new(set: &CommandSet) -> Self {
+    pub fn new(set: &CommandSet, has_consent: bool) -> Self {
         let text_commands = set.commands.iter().filter(|spec| !spec.input.is_binary());
         let package = &set.package;
         Self {
             commands: text_commands.map(|spec| (spec.mcp_name(), spec.clone())).collect(),
+            has_consent,
             server_info: json!({ "name": *package.name, "version": *package.version, "description": *package.about }),
         }
     }
@@ -77,9 +84,12 @@ impl Methods {
             ),
             "tools/call" => {
                 let (spec, arguments) = self.find("tool", is_tool, params)?;
-                return Ok(Handled::Call(ToolCall { spec, arguments, is_stateless }));
+                let call = ToolCall { spec, arguments, is_stateless };
+                return Ok(Handled::Call(Box::new(move |client, level| {
+                    Ok(call.run(client, level))
+                })));
             }
-            "prompts/get" => self.get_prompt(params)?,
+            "prompts/get" => return self.get_prompt(params, is_stateless),
             _ => return Err(Fault::new(METHOD_NOT_FOUND, format!("unknown method `{method}`"))),
         };
         Ok(Handled::Result(complete(result, is_stateless)))
@@ -104,23 +114,39 @@ impl Methods {
         }
     }
 
-    fn get_prompt(&self, params: Object) -> Result<Value, Fault> {
+    /// A client gives the messages to its model as they are, so they follow a chat model's rule.
+    fn get_prompt(&self, params: Object, is_stateless: bool) -> Result<Handled, Fault> {
+        let invalid = |error| Fault::new(INVALID_PARAMS, error);
         let (spec, arguments) = self.find("prompt", |_| true, params)?;
-        let prompt = render(&spec, &listing::from_form(&spec, arguments))
-            .map_err(|error| Fault::new(INVALID_PARAMS, error))?;
-        let prompt = prompt.with_linked_files().unwrap_or(prompt);
-        let messages = prompt.messages().into_iter().flat_map(|message| {
-            // MCP has no system role.
-            let role = if message.role == Role::Assistant { "assistant" } else { "user" };
-            // A message of MCP holds one part.
-            let parts = ChatMessage::from(message).parts.into_iter();
-            parts.map(move |part| json!({ "role": role, "content": content(&part) }))
-        });
-        Ok(json!({ "description": *spec.description, "messages": messages.collect::<Value>() }))
+        let prompt = render(&spec, &listing::from_form(&spec, arguments)).map_err(invalid)?;
+        let Some(resolver) = consent::resolver(&spec, self.has_consent).map_err(invalid)? else {
+            check_resolved(&prompt).map_err(invalid)?;
+            return Ok(Handled::Result(complete(messages(&prompt), is_stateless)));
+        };
+        Ok(Handled::Call(Box::new(move |client, _| {
+            let client = client.clone();
+            let resolver = resolver.cancel_when(move || client.is_cancelled());
+            let prompt: Prompt =
+                resolver.resolve(prompt.into()).map_err(|why| Fault::new(INTERNAL_ERROR, why))?;
+            Ok(complete(messages(&prompt), is_stateless).to_string())
+        })))
     }
 }
 
-pub(super) struct ToolCall {
+/// The result of `prompts/get`.
+fn messages(prompt: &Rendered) -> Value {
+    let linked = prompt.with_linked_files();
+    let messages = linked.as_ref().unwrap_or(prompt).messages().into_iter().flat_map(|message| {
+        // MCP has no system role.
+        let role = if message.role == Role::Assistant { "assistant" } else { "user" };
+        // A message of MCP holds one part.
+        let parts = ChatMessage::from(message).parts.into_iter();
+        parts.map(move |part| json!({ "role": role, "content": content(&part) }))
+    });
+    json!({ "description": *prompt.spec().description, "messages": messages.collect::<Value>() })
+}
+
+struct ToolCall {
     spec: Shared<Spec>,
     arguments: Object,
     is_stateless: bool,
@@ -128,7 +154,7 @@ pub(super) struct ToolCall {
 
 impl ToolCall {
     /// A failure is a result too, which the calling model gets to read.
-    pub fn run(&self, client: &Client, level: Level) -> String {
+    fn run(&self, client: &Client, level: Level) -> String {
         let (words, structured, is_error) = match self.send(client, level) {
             Ok(Outcome { checked, .. }) => {
                 let structured = listing::structured(&self.spec, &checked);

@@ -1,6 +1,6 @@
 //! `mcp serve`: the commands as tools and prompts, on standard input and output.
 //!
-//! One thread reads, each tool call has another, and the main one does all the writing.
+//! One thread reads, each slow request has another, and the main one does all the writing.
 
 mod listing;
 mod methods;
@@ -13,10 +13,11 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::options::Options;
 use super::terminal::{self, Level, Stop};
 use crate::call::Config;
 use crate::{Client, Error};
-use methods::{Handled, Methods, ToolCall};
+use methods::{Handled, Methods, Work};
 use rpc::{Fault, INTERNAL_ERROR, Id, Message};
 
 /// More calls than this wait their turn, as each takes a thread and a connection.
@@ -25,17 +26,17 @@ const MOST_RUNNING: usize = 512;
 enum Event {
     Read(Message),
     InputEnded(io::Result<()>),
-    Finished { call: u64, result: String },
+    Finished { call: u64, result: Result<String, Fault> },
 }
 
-pub(super) fn serve(config: Config, level: Level) -> Result<(), Stop> {
+pub(super) fn serve(config: Config, options: &Options) -> Result<(), Stop> {
     let (post, events) = mpsc::channel();
     let reader = post.clone();
     std::thread::spawn(move || reader.send(Event::InputEnded(read_all(&reader))));
     let mut server = Server {
-        methods: Methods::new(&config.routing.set),
+        methods: Methods::new(&config.routing.set, options.dynamic_context),
         config,
-        level,
+        level: options.level,
         post,
         waiting: VecDeque::new(),
         running: HashMap::new(),
@@ -62,7 +63,7 @@ struct Server {
     config: Config,
     level: Level,
     post: Sender<Event>,
-    waiting: VecDeque<(Id, ToolCall)>,
+    waiting: VecDeque<(Id, Work)>,
     /// By our own numbers, as a client may use an id again.
     running: HashMap<u64, Running>,
     started: u64,
@@ -87,7 +88,7 @@ impl Server {
                 Event::Finished { call, result } => {
                     if let Some(Running { id: Some(id), client }) = self.running.remove(&call) {
                         self.idle.push(client);
-                        reply(&id, Ok(result))?;
+                        reply(&id, result)?;
                     }
                 }
             }
@@ -119,15 +120,14 @@ impl Server {
 
     fn start_calls(&mut self) -> Result<(), Stop> {
         while self.running.len() < MOST_RUNNING
-            && let Some((id, tool_call)) = self.waiting.pop_front()
+            && let Some((id, request)) = self.waiting.pop_front()
         {
             self.started += 1;
             let client =
                 self.idle.pop().unwrap_or_else(|| Client::from_config(self.config.clone()));
             let (call, level, post, own) =
                 (self.started, self.level, self.post.clone(), client.clone());
-            let work =
-                move || post.send(Event::Finished { call, result: tool_call.run(&own, level) });
+            let work = move || post.send(Event::Finished { call, result: request(&own, level) });
             match std::thread::Builder::new().spawn(work) {
                 Ok(_) => _ = self.running.insert(call, Running { id: Some(id), client }),
                 Err(why) => reply(&id, Err(Fault::new(INTERNAL_ERROR, why)))?,

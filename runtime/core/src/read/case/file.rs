@@ -17,6 +17,8 @@ table! {
         words: Either<Strings>,
         /// The input as text, or a file beside the case.
         input: Either<FileTable>,
+        /// The output of each shell span of a Claude command, and the content of each `@path`.
+        context: Named<Either<FileTable>>,
         /// What the answer must be. Each key that starts with `/` is a JSON pointer.
         expect: ExpectTable,
     }

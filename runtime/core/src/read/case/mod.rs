@@ -2,6 +2,7 @@
 
 mod call;
 mod checks;
+mod context;
 mod expect;
 mod file;
 mod futile;
@@ -186,10 +187,21 @@ impl CaseReader<'_> {
             let args = call::args(&file, command, &found.path, &mut self.named, &mut report);
             let words = call::words(&file, command, &mut report);
             let input = call::input(&file, command, &found.path, &mut self.named, &mut report);
+            let context =
+                context::read(&file, (command, &words), &found.path, &mut self.named, &mut report);
             let expect =
                 self.expectations.read(file.expect.as_ref()?, expect, command, &mut report);
             let (name, path) = (found.name.clone(), found.path.clone());
-            Some(Case { name, path, command: command.clone(), expect, args, words, input: input? })
+            Some(Case {
+                name,
+                path,
+                command: command.clone(),
+                expect,
+                args,
+                words,
+                input: input?,
+                context,
+            })
         });
         match case.filter(|_| report.errors() == 0) {
             Some(case) => Outcome::Case(Box::new(case)),

@@ -43,6 +43,8 @@ pub(super) struct Body<'a> {
     pub span: Span,
     pub dollars: Vec<Dollar>,
     pub code: Code<'a>,
+    /// What `${CLAUDE_EFFORT}` is unless a run sets it.
+    pub effort: Text,
 }
 
 pub(super) fn scan<'a>(text: &'a str, span: Span, names: &[Text]) -> Body<'a> {
@@ -56,7 +58,7 @@ pub(super) fn scan<'a>(text: &'a str, span: Span, names: &[Text]) -> Body<'a> {
         Some(Dollar { span: span.start + at..span.start + at + 1 + length, meaning, is_escaped })
     };
     let dollars = body.match_indices('$').filter_map(dollar).collect();
-    Body { text, dollars, code: Code::find(text, span.clone()), span }
+    Body { text, dollars, code: Code::find(text, span.clone()), span, effort: Text::default() }
 }
 
 fn is_in_identifier(c: char) -> bool {
@@ -141,17 +143,23 @@ impl Body<'_> {
         self.placeholders().any(|it| !matches!(it.meaning, Meaning::Variable(_)))
     }
 
-    /// The template, and what it uses. `effort` is what `${CLAUDE_EFFORT}` is unless a run sets it.
-    pub fn into_template(self, effort: &Text) -> (Template, Claude) {
+    /// Those that lie wholly in `part`.
+    pub fn dollars_in(&self, part: Span) -> impl Iterator<Item = &Dollar> {
+        let first = self.dollars.partition_point(|it| it.span.start < part.start);
+        self.dollars[first..].iter().take_while(move |it| it.span.end <= part.end)
+    }
+
+    /// The template of a part of the body.
+    pub fn pieces(&self, part: Span) -> Vec<Piece> {
         let mut pieces = Vec::new();
         let mut text = String::new();
-        let mut at = self.span.start;
-        for Dollar { span, meaning, is_escaped } in self.dollars {
+        let mut at = part.start;
+        for &Dollar { ref span, meaning, is_escaped } in self.dollars_in(part.clone()) {
             let written = || Text::from(&self.text[span.clone()]);
             let piece = match meaning {
                 Meaning::Unknown => continue,
                 _ if is_escaped => {
-                    text.push_str(&self.text[at..span.start - 1]);
+                    text.push_str(&self.text[at..at.max(span.start - 1)]);
                     at = span.start;
                     continue;
                 }
@@ -162,7 +170,7 @@ impl Body<'_> {
                 }
                 Meaning::Name(position) => Piece::Word(position, Text::default()),
                 Meaning::Variable(Variable::Effort) => {
-                    Piece::Variable(Variable::Effort, effort.clone())
+                    Piece::Variable(Variable::Effort, self.effort.clone())
                 }
                 Meaning::Variable(variable) => Piece::Variable(variable, written()),
             };
@@ -170,9 +178,13 @@ impl Body<'_> {
             pieces.extend([Piece::Text(std::mem::take(&mut text).into()), piece]);
             at = span.end;
         }
-        pieces.push(Piece::Text((text + &self.text[at..self.span.end]).into()));
+        pieces.push(Piece::Text((text + &self.text[at..part.end]).into()));
         pieces.retain(|piece| !matches!(piece, Piece::Text(text) if text.is_empty()));
+        pieces
+    }
 
+    /// The template for the `pieces` of the whole body, and what it uses.
+    pub fn template(&self, mut pieces: Vec<Piece>) -> (Template, Claude) {
         let positions = pieces
             .iter()
             .filter_map(|it| if let Piece::Word(at, _) = it { Some(*at) } else { None });
@@ -186,7 +198,6 @@ impl Body<'_> {
         let usage = Claude {
             positions: last.map_or(0, |last| last.saturating_add(1) as usize),
             variables: Variable::ALL.iter().copied().filter(uses).collect(),
-            inline_shell: self.code.has_shell,
             ..Claude::EMPTY
         };
         if !pieces.contains(&Piece::Arguments) {

@@ -1,6 +1,7 @@
 //! Commands in Claude Code's format.
 
 mod body;
+mod dynamic;
 mod field;
 mod foreign;
 mod model;
@@ -8,6 +9,8 @@ mod near_miss;
 mod numbers;
 mod other_keys;
 mod script;
+mod shell;
+mod sites;
 mod stray;
 mod tools;
 mod yaml;
@@ -72,10 +75,12 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
     let extra = other_keys::read(&fields, &body, report);
     // A second `disallowed-tools` must not lift the ban of the first.
     let bans = fields.iter().filter(|field| field.name == Key::DisallowedTools.word());
-    let disallowed_tools = bans.flat_map(|field| tools::read(field, report)).collect();
+    let disallowed_tools: List<_> = bans.flat_map(|field| tools::read(field, report)).collect();
     let effort = word(Key::Effort).zip(get(Key::Effort));
     let effort = effort.and_then(|(written, field)| model::effort(&written, field, report));
-    let (template, usage) = body.into_template(effort.as_ref().unwrap_or(&model::USUAL_EFFORT));
+    body.effort = effort.clone().unwrap_or(model::USUAL_EFFORT);
+    let (pieces, dynamic) = dynamic::read(&body, &disallowed_tools, reader.options, report);
+    let (template, usage) = body.template(pieces);
     let claude = Claude {
         hint: text(Key::Hint),
         names,
@@ -88,6 +93,9 @@ pub(super) fn read(reader: &mut Reader<'_>, parts: &Parts, report: &mut Report<'
             .unwrap_or_default()
             .into(),
         disallowed_tools,
+        inline_shell: dynamic.iter().any(|it| it.script.is_some()),
+        has_consent: reader.options.dynamic_context && !dynamic.is_empty(),
+        dynamic: dynamic.into(),
         extra,
         ..usage
     };

@@ -19,6 +19,7 @@ pub(super) enum Output {
 /// The next part of what a program writes.
 pub(super) enum Stream<'a> {
     Stdout(&'a [u8]),
+    #[cfg_attr(not(feature = "client"), allow(dead_code))]
     Stderr(&'a str),
 }
 

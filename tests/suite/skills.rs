@@ -5,8 +5,11 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use include_commands::{Catalog, Trust};
+use include_commands_core::Call;
 use include_commands_tests::{Folder, Program, Project, Server, files_below};
 use serde_json::{Value, json};
+
+use crate::clients::{BOTH, openai, set};
 
 pub const NOTES: &str = "\
 == .claude/skills/notes/SKILL.md
@@ -150,6 +153,19 @@ fn a_chat_model_gets_the_linked_files_through_every_door() {
 }
 
 #[test]
+fn both_clients_send_the_linked_files() {
+    let server = Server::echo();
+    let set = set(&openai(&server.url), "", "");
+    let skill =
+        Folder::new("== commands/s/SKILL.md\nSee a.md.\n== commands/s/a.md\n$ARGUMENTS").read();
+    let prompt = Call::new(&skill.set.commands[0], Vec::new()).unwrap().render(&[], "".into());
+    for driver in BOTH {
+        let reply = driver.send::<String>(&set, &prompt.clone().into()).unwrap();
+        assert!(reply.output.ends_with("See a.md.\n\n<file path=\"a.md\">\n$ARGUMENTS\n</file>"));
+    }
+}
+
+#[test]
 fn code_and_prices_in_a_skill_stay_as_they_are() {
     let hint = "argument-hint: '[issue]'\n";
     let kept = [
@@ -195,6 +211,7 @@ fn a_skill_brings_the_neighbours_and_the_plugin_that_it_names() {
     assert!(
         unpacked.join("../b/guide.md").is_file() && !unpacked.join("../../private.md").exists()
     );
+    assert!(!base_directory(&print("--exclude b p/skills a")).join("../b").exists());
     assert_eq!(fs::read_to_string(print("p/commands go").trim()).unwrap(), "x\n");
 
     folder.write("p/.claude-plugin/plugin.json", "{}");

@@ -36,8 +36,9 @@ impl Reader<'_> {
         let (exclude, commands) = (self.exclusions(), whole_path(&self.base.join(&self.folder)));
         let is_wanted = |found: &DirEntry| {
             let path = found.path();
-            let is_excluded =
-                path.strip_prefix(&commands).is_ok_and(|it| is_excluded(&exclude, it));
+            let is_excluded = path
+                .strip_prefix(&commands)
+                .is_ok_and(|it| it.ancestors().any(|it| is_excluded(&exclude, it)));
             found.depth() == 0 || !(is_excluded || is_never_shipped(path, root))
         };
         let walk = WalkDir::new(&top).follow_links(true).sort_by_file_name();

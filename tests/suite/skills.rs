@@ -211,7 +211,7 @@ fn a_skill_brings_the_neighbours_and_the_plugin_that_it_names() {
     assert!(
         unpacked.join("../b/guide.md").is_file() && !unpacked.join("../../private.md").exists()
     );
-    assert!(!base_directory(&print("--exclude b p/skills a")).join("../b").exists());
+    assert_eq!(print("--exclude b p/skills a"), "See ../b/guide.md and ../../private.md.\n");
     assert_eq!(fs::read_to_string(print("p/commands go").trim()).unwrap(), "x\n");
 
     folder.write("p/.claude-plugin/plugin.json", "{}");

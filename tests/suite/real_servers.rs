@@ -154,6 +154,23 @@ fn a_vision_model_reads_an_image_as_the_input_and_as_an_argument() {
 }
 
 #[test]
+#[ignore = "needs TEST_VISION_URL"]
+fn a_vision_model_reads_each_image_of_a_folder() {
+    let backend = crate::clients::openai(&var("TEST_VISION_URL"));
+    let folder = Folder::new(&format!("== backends/real.toml\n{backend}"));
+    let image = std::fs::read(var("TEST_VISION_FILE")).unwrap();
+    folder.copy(&repository().join("tests/media"), "");
+    folder.write("scans/b.png", &image).write("scans/a.png", &image);
+    let lines = Program::of(&folder, "total --model real/m --each scans --jobs 1").run().ok();
+    let answers = crate::batch_rows::answers(&lines);
+    assert_eq!(
+        answers.iter().map(|(id, _)| id).collect::<Vec<_>>(),
+        ["scans/a.png", "scans/b.png"]
+    );
+    assert!(answers.iter().all(|(_, answer)| answer.contains("4217")), "{lines}");
+}
+
+#[test]
 #[ignore = "needs TEST_CHAT_URL"]
 fn a_new_crate_records_its_cases_replays_them_and_shows_what_an_edit_changed() {
     let (home, scratch) = (Folder::new(""), Scratch::empty("recorded"));

@@ -31,7 +31,7 @@ impl Flags {
     fn of(options: &Options) -> Self {
         Self {
             attach: ("--attach", !options.attach.is_empty()),
-            batch: ("--batch", options.batch.is_some()),
+            batch: (options.batch_flag().unwrap_or("--batch"), options.batch_flag().is_some()),
             dry_run: ("--dry-run", options.dry_run),
             json: ("--json", options.json),
             print: ("--print", options.print),
@@ -80,7 +80,8 @@ pub(super) fn check_builtin(name: &str, options: &Options) -> Result<(), Error> 
         Flags::of(options);
     if first_given(&[dry_run, print, batch]).is_some() {
         return Err(Error::Config(format!(
-            "`{name}` takes no `--dry-run`, `--print` or `--batch`"
+            "`{name}` takes no `--dry-run`, `--print` or `{}`",
+            batch.0
         )));
     }
     let json = (json.0, options.json && name != "describe");

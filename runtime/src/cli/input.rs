@@ -29,13 +29,20 @@ pub(super) fn content(
         return Ok(Content::default());
     }
     let file = named(file);
-    let (bytes, what) = match file {
-        Some(path) => (file_bytes(path)?, quoted(path)),
-        None => (stdin(options)?, "standard input".to_owned()),
-    };
+    let bytes = file.map_or_else(|| stdin(options), file_bytes)?;
+    to_content(bytes, file, options.applied_to(spec.input), options.encoding)
+}
+
+/// The text, image or PDF in the bytes of `file`, or else of standard input.
+pub(super) fn to_content(
+    bytes: Vec<u8>,
+    file: Option<&Path>,
+    input: Input,
+    encoding: Option<&'static Encoding>,
+) -> Result<Content<'static>, Error> {
+    let what = file.map_or_else(|| "standard input".to_owned(), quoted);
     if Media::type_of(&bytes).is_none() {
-        let text = to_text(bytes, &what, options.applied_to(spec.input), options.encoding)?;
-        return Ok(text.into_input());
+        return Ok(to_text(bytes, &what, input, encoding)?.into_input());
     }
     let media = Media::from_bytes(bytes).map_err(|why| Error::Input(format!("{what}: {why}")))?;
     Ok(file.into_iter().fold(media, Media::with_name).into_input())
@@ -43,11 +50,13 @@ pub(super) fn content(
 
 pub(super) fn upload(file: Option<&Path>, options: &Options) -> Result<Upload, Error> {
     Ok(match named(file) {
-        Some(path) => {
-            Upload::new(path.file_name().unwrap_or_default().to_string_lossy(), file_bytes(path)?)
-        }
+        Some(path) => file_upload(path)?,
         None => Upload::new("recording", stdin(options)?),
     })
+}
+
+pub(super) fn file_upload(path: &Path) -> Result<Upload, Error> {
+    Ok(Upload::new(path.file_name().unwrap_or_default().to_string_lossy(), file_bytes(path)?))
 }
 
 pub(super) fn file_text(path: &Path, input: Input, options: &Options) -> Result<String, Error> {
@@ -59,7 +68,7 @@ pub(super) fn named(file: Option<&Path>) -> Option<&Path> {
     file.filter(|path| path.as_os_str() != "-")
 }
 
-fn quoted(path: &Path) -> String {
+pub(super) fn quoted(path: &Path) -> String {
     format!("`{}`", path.display())
 }
 
@@ -67,7 +76,7 @@ pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
     Error::Input(format!("cannot read {}: {error}", quoted(path)))
 }
 
-fn file_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+pub(super) fn file_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     let file = File::open(path).map_err(|error| unreadable(path, &error))?;
     match file.metadata().map_or(0, |metadata| metadata.len()) {
         size if size > MOST_BYTES => Err(too_large(&quoted(path))),

@@ -4,7 +4,9 @@
 
 use include_commands_core::read::did_you_mean;
 use include_commands_core::spec::{Arg, Spec};
-use include_commands_core::{Call, IntoInput, Media, Place, Rendered, Shared, Value, Words};
+use include_commands_core::{
+    Call, Content, IntoInput, Media, Place, Rendered, Shared, Upload, Value, Words,
+};
 use serde_json::Map;
 
 use super::input::{MOST_BYTES, too_large};
@@ -28,6 +30,22 @@ pub(super) fn input_key(spec: &Spec) -> Option<&'static str> {
         .map(|_| if names(spec).any(|name| name == "input") { "mcp.input" } else { "input" })
 }
 
+/// Every key that means something to the command.
+pub(super) fn keys(spec: &Spec) -> Vec<&str> {
+    let mut keys: Vec<_> = names(spec).collect();
+    keys.extend(input_key(spec));
+    if spec.claude.is_some() && !keys.contains(&ARGUMENTS) {
+        keys.push(ARGUMENTS);
+    }
+    keys
+}
+
+/// An input that does not come from the object.
+pub(super) enum Given {
+    Content(Content<'static>),
+    Upload(Upload),
+}
+
 /// What is the same for all the calls of one command.
 pub(super) struct Form<'a> {
     pub spec: &'a Shared<Spec>,
@@ -46,6 +64,10 @@ type Object = Map<String, serde_json::Value>;
 
 impl Form<'_> {
     pub fn render(&self, object: &Object) -> Result<Rendered, Error> {
+        self.render_with(object, None)
+    }
+
+    pub fn render_with(&self, object: &Object, given: Option<Given>) -> Result<Rendered, Error> {
         self.check_keys(object)?;
         let mut call = Call::new(self.spec, self.values(object)?)?;
         call.place = self.place;
@@ -70,21 +92,18 @@ impl Form<'_> {
             Some((key, json)) => text(key, json)?.into_input(),
             None => "".into_input(),
         };
-        let prompt = self
-            .attachments
-            .iter()
-            .cloned()
-            .fold(call.render_content(self.env, input), Rendered::attach);
+        let prompt = match given {
+            Some(Given::Upload(upload)) => call.render_upload(self.env, upload),
+            Some(Given::Content(content)) => call.render_content(self.env, content),
+            None => call.render_content(self.env, input),
+        };
+        let prompt = self.attachments.iter().cloned().fold(prompt, Rendered::attach);
         check_input(&prompt)?;
         Ok(prompt)
     }
 
     fn check_keys(&self, object: &Object) -> Result<(), Error> {
-        let mut known: Vec<_> = names(self.spec).collect();
-        known.extend(input_key(self.spec));
-        if self.spec.claude.is_some() {
-            known.push(ARGUMENTS);
-        }
+        let mut known = keys(self.spec);
         known.extend(self.other_keys);
         let Some(key) = object.keys().find(|key| !known.contains(&key.as_str())) else {
             return Ok(());

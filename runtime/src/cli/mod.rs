@@ -117,8 +117,8 @@ impl Cli {
         let result = parsed.and_then(|parsed| match parsed {
             parse::Parsed::Command(selection, options) => {
                 let selection = selection.with_effort(&self.config, &options)?;
-                match &options.batch {
-                    Some(rows) => batch::run(rows, &self.config, &selection, &options),
+                match options.batch_flag() {
+                    Some(_) => batch::run(&self.config, &selection, &options),
                     None => {
                         let text = options.text.as_deref().map(Into::into);
                         run::run(&self.config, &selection, &options, text)

@@ -1,7 +1,7 @@
 //! The program's own options. One table feeds the parser, the help, completions and man pages.
 
 use std::ffi::OsString;
-use std::num::NonZeroU16;
+use std::num::{NonZeroU16, NonZeroU64};
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -31,6 +31,10 @@ pub(super) struct Options {
     pub no_input: bool,
     pub stream: bool,
     pub batch: Option<PathBuf>,
+    pub each: Vec<PathBuf>,
+    /// Each `--column`: an argument, and its header.
+    pub columns: Vec<(String, String)>,
+    pub limit: Option<NonZeroU64>,
     pub jobs: Option<NonZeroU16>,
     pub output: Option<PathBuf>,
     pub text: Option<String>,
@@ -121,7 +125,17 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
         switch("lossy", "Replace bytes of the input that are not text"),
         path("attach", "FILE", "Add an image or a PDF to the prompt [repeatable]")
             .action(ArgAction::Append),
-        path("batch", "ROWS", "Run once for each line of a JSON Lines file"),
+        path("batch", "ROWS", "Run once for each row of a CSV, TSV, JSON or JSON Lines file"),
+        path("each", "FILE", "Run once for each file, or each file in a folder")
+            .num_args(1..)
+            .action(ArgAction::Append),
+        option("column", "The column of a batch that gives an argument [repeatable]")
+            .value_name("ARG=HEADER")
+            .action(ArgAction::Append)
+            .value_parser(read_column),
+        option("limit", "Run only the first rows of a batch")
+            .value_name("N")
+            .value_parser(value_parser!(NonZeroU64)),
         option("jobs", "Rows of a batch to run at once (default 4)")
             .value_name("N")
             .value_parser(value_parser!(NonZeroU16)),
@@ -133,6 +147,11 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
     };
     let for_commands = for_commands.into_iter().filter(|_| !matches!(scope, Scope::Builtin));
     command.args(everywhere.into_iter().chain(for_commands).filter(is_free))
+}
+
+fn read_column(text: &str) -> Result<(String, String), &'static str> {
+    let (arg, header) = text.split_once('=').ok_or("expected ARG=HEADER, such as `input=Body`")?;
+    Ok((arg.trim().to_owned(), header.trim().to_owned()))
 }
 
 /// `--cache`, which `mcp serve` takes too.
@@ -181,12 +200,12 @@ fn last<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> O
 
 /// Whether `word` names an option that can stand in for required flags or `FILE`.
 pub(super) fn looks_like_stand_in(word: &str) -> bool {
-    matches!(word.split('=').next(), Some("--batch" | "--text" | "--reply"))
+    matches!(word.split('=').next(), Some("--batch" | "--each" | "--text" | "--reply"))
 }
 
 /// Whether such an option is given, and not only a command's argument of that name.
 pub(super) fn has_stand_in(matches: &ArgMatches) -> bool {
-    last::<PathBuf>(matches, "batch").is_some()
+    ["batch", "each"].iter().any(|name| last::<PathBuf>(matches, name).is_some())
         || ["text", "reply"].iter().any(|name| last::<String>(matches, name).is_some())
 }
 
@@ -248,6 +267,9 @@ impl Options {
             no_input: switch("no-input"),
             stream: switch("stream"),
             batch: last(matches, "batch"),
+            each: all(matches, "each"),
+            columns: all(matches, "column"),
+            limit: last(matches, "limit"),
             jobs: last(matches, "jobs"),
             output: last(matches, "output"),
             text: last(matches, "text"),
@@ -259,16 +281,27 @@ impl Options {
             session: last(matches, "session"),
             reply: last(matches, "reply"),
         };
-        let misuse = match options.batch {
-            None if options.jobs.is_some() || options.output.is_some() => {
-                "`--jobs` and `--output` need `--batch`"
+        let misuse = match options.batch_flag() {
+            Some(_) if options.batch.is_some() && !options.each.is_empty() => {
+                "`--batch` cannot be used with `--each`: each gives the rows"
             }
-            Some(_) if options.print || options.stream => {
-                "`--batch` cannot be used with `--print` or `--stream`"
+            None if options.limit.is_some() || !options.columns.is_empty() => {
+                "`--column` and `--limit` need `--batch` or `--each`"
+            }
+            None if options.jobs.is_some() || options.output.is_some() => {
+                "`--jobs` and `--output` need `--batch` or `--each`"
+            }
+            Some(flag) if options.print || options.stream => {
+                &format!("`{flag}` cannot be used with `--print` or `--stream`")
             }
             _ => return Ok(options),
         };
         Err(Error::Config(misuse.to_owned()))
+    }
+
+    /// The option that makes this run a batch.
+    pub fn batch_flag(&self) -> Option<&'static str> {
+        self.batch.as_ref().map(|_| "--batch").or(self.each.first().map(|_| "--each"))
     }
 
     /// A command's rules for input, with `--lossy`.

@@ -22,6 +22,9 @@ pub(super) fn of_row(id: &str, prompt: &Rendered, target: &Target) -> Digest {
         message.media.iter().for_each(|placed| hasher.add("media", fingerprint(placed)));
     }
     hasher.add_resources(prompt, target);
+    if let Some(upload) = prompt.upload() {
+        hasher.add("upload", digest(&SHA256, &upload.bytes));
+    }
     hasher.add_shown("temperature", generation.temperature);
     hasher.add_shown("max_tokens", generation.max_tokens);
     hasher.add_shown("top_p", generation.top_p);

@@ -3,7 +3,7 @@
 use include_commands_core::{Place, Rendered};
 
 use super::digest;
-use super::rows::{Record, Row};
+use super::rows::Row;
 use crate::Error;
 use crate::cli::consent;
 use crate::cli::json_args::Form;
@@ -33,16 +33,17 @@ impl Batch<'_> {
     }
 
     pub fn prepare(&self, row: &Row) -> Result<Job, Error> {
-        let Record { id, fields, .. } = row.parse()?;
-        let prompt = self.form.render(&fields)?;
+        let record = row.parse()?;
+        let prompt = record.render(&self.form)?;
         // The thread id is new in each run, and must not make the next one refuse the output.
         let place = Place { session_id: None, ..self.form.place };
         let stable = self
             .form
             .place
             .session_id
-            .map(|_| Form { place, ..self.form }.render(&fields))
+            .map(|_| record.render(&Form { place, ..self.form }))
             .transpose()?;
+        let id = record.id;
         Ok(Job {
             digest: digest::of_row(&id, stable.as_ref().unwrap_or(&prompt), self.target),
             id,

@@ -10,8 +10,6 @@ mod state;
 mod tally;
 mod workers;
 
-use std::path::Path;
-
 use include_commands_core::spec::BackendKind;
 
 use super::consent;
@@ -97,17 +95,12 @@ fn show(
     Ok(())
 }
 
-pub(super) fn run(
-    path: &Path,
-    compiled: &Config,
-    selection: &Selection,
-    options: &Options,
-) -> Result<(), Stop> {
+pub(super) fn run(compiled: &Config, selection: &Selection, options: &Options) -> Result<(), Stop> {
     let spec = &selection.spec;
     let (env, config) = (&spec.read_env()?, options.config(compiled)?);
-    if spec.input.is_binary() || !selection.files.is_empty() {
+    if (spec.input.is_binary() && options.each.is_empty()) || !selection.files.is_empty() {
         return Err(Error::Config(
-            "a batch takes its input from its rows, so it has no `FILE` and no recording"
+            "a batch takes its input from its rows, so it has no `FILE` and no recording; `--each` makes a row of each file"
                 .to_owned(),
         )
         .into());
@@ -132,7 +125,7 @@ pub(super) fn run(
         other_keys: &["id"],
     };
     let batch = Batch { form, target: &target, options };
-    let rows = Rows::open(path, spec.input, options)?;
+    let rows = Rows::open(&batch.form, options)?;
 
     let output = super::input::named(options.output.as_deref());
     let mut ledger = match output {
@@ -142,13 +135,17 @@ pub(super) fn run(
     };
     let (done_before, to_count) = (ledger.done(), rows.again(options));
     let (open, last_done) = catch_up(&batch, rows, &mut ledger, options)?;
+    let limit = options.limit.map_or(u64::MAX, u64::from);
+    let open = open.take_while(move |row| !row.as_ref().is_ok_and(|row| row.number > limit));
     if options.dry_run {
         let mut tally = Tally::of_dry_run(done_before);
         let end = show(&batch, open, &mut ledger, &mut tally);
         return tally.finish(end);
     }
     ledger.mend()?;
-    let count = Box::new(|| to_count.map(|rows| rows.map_while(Result::ok).count() as u64));
+    let count = Box::new(move || {
+        to_count.map(|rows| rows.map_while(Result::ok).count() as u64).map(|all| all.min(limit))
+    });
     let rows_share_the_terminal = output.is_none() && terminal::is_terminal();
     let tally = Tally::new(done_before, if rows_share_the_terminal { None } else { Some(count) });
     Workers::new(&batch, &client, options)

@@ -85,6 +85,7 @@ fn every_format_reads_the_same_however_it_was_saved_or_named() {
         reads("x", "-", rows.replace('\n', "\r\n"), &expected);
         ENCODINGS.iter().for_each(|save| reads("x", "rows.tsv", save(&rows), &expected));
     }
+    reads("x", "rows.csv", "id, input\n1, b", &["plain:b"]);
     reads("x", "rows.json", "input\nb", &["plain:b"]);
     for empty in ["", "\n \n", "[]", "input,id\n"] {
         reads("x", "rows.csv", empty, &[]);
@@ -176,7 +177,8 @@ fn a_column_or_a_key_is_mapped_or_carried() {
 
 #[test]
 fn what_is_wrong_with_the_whole_file_is_said_once() {
-    let cases: [(&str, &[u8], i32, &str); 12] = [
+    let cases: [(&str, &[u8], i32, &str); 13] = [
+        ("x", b"// rows\n[\n {\"input\": \"a\"}\n]", 2, "a JSON array starts on line 2"),
         ("x", b"Title\nId;Body\n1;a\n2;b", 2, "input=HEADER`\nline 2 has `Id`, `Body`"),
         ("x", b"{\"Body\": 1}\n{\"Body\": 2}", 2, "input=HEADER`\nrow 1 has `Body`"),
         ("x", b"inptu,k\na,b", 2, "`inptu` nearly spells `input`"),

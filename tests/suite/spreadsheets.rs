@@ -9,26 +9,26 @@ const COMMAND: &str = "== commands/x.md\n---\nargs.urgent.type = 'boolean'\nargs
 
 /// A title, a header and two rows, with cells of real types.
 const SHEET: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
-<o:document xmlns:o="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+<office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
   xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0"
   xmlns:x="urn:oasis:names:tc:opendocument:xmlns:text:1.0"
   xmlns:s="urn:oasis:names:tc:opendocument:xmlns:style:1.0"
   xmlns:n="urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0"
-  o:version="1.2" o:mimetype="application/vnd.oasis.opendocument.spreadsheet">
-<o:automatic-styles><n:boolean-style s:name="N"><n:boolean/></n:boolean-style>
-  <s:style s:name="B" s:family="table-cell" s:data-style-name="N"/></o:automatic-styles>
-<o:body><o:spreadsheet><t:table t:name="Tickets">
+  office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.spreadsheet">
+<office:automatic-styles><n:boolean-style s:name="N"><n:boolean/></n:boolean-style>
+  <s:style s:name="B" s:family="table-cell" s:data-style-name="N"/></office:automatic-styles>
+<office:body><office:spreadsheet><t:table t:name="Tickets">
 <t:table-row><t:table-cell><x:p>Tickets, May</x:p></t:table-cell></t:table-row>
 <t:table-row><t:table-cell/></t:table-row>
 <t:table-row><t:table-cell><x:p>Input</x:p></t:table-cell><t:table-cell><x:p>Urgent</x:p></t:table-cell>
   <t:table-cell><x:p>Price</x:p></t:table-cell></t:table-row>
 <t:table-row><t:table-cell><x:p>Café; "naïve",</x:p><x:p>5 €</x:p></t:table-cell>
-  <t:table-cell t:style-name="B" o:value-type="boolean" o:boolean-value="true"/>
-  <t:table-cell o:value-type="float" o:value="1.5"/></t:table-row>
+  <t:table-cell t:style-name="B" office:value-type="boolean" office:boolean-value="true"/>
+  <t:table-cell office:value-type="float" office:value="1.5"/></t:table-row>
 <t:table-row><t:table-cell><x:p>Größe</x:p></t:table-cell>
-  <t:table-cell t:style-name="B" o:value-type="boolean" o:boolean-value="false"/>
-  <t:table-cell o:value-type="float" o:value="-1234.125"/></t:table-row>
-</t:table></o:spreadsheet></o:body></o:document>"#;
+  <t:table-cell t:style-name="B" office:value-type="boolean" office:boolean-value="false"/>
+  <t:table-cell office:value-type="float" office:value="-1234.125"/></t:table-row>
+</t:table></office:spreadsheet></office:body></office:document>"#;
 
 /// Has LibreOffice, set to `locale`, open the file that `args` name and save it in `saved/`.
 fn convert(folder: &Folder, locale: &str, format: &str, args: &[&str]) {
@@ -38,11 +38,11 @@ fn convert(folder: &Folder, locale: &str, format: &str, args: &[&str]) {
     );
     folder.write("profile/user/registrymodifications.xcu", setting);
     let office = Program::new("soffice")
-        .env("PATH", std::env::var_os("PATH").unwrap())
         .env("HOME", folder.join("profile"))
         .arg(format!("-env:UserInstallation=file://{}", folder.join("profile").display()))
-        .args("--headless --outdir saved --convert-to")
-        .arg(format);
+        .args("--headless --convert-to")
+        .arg(format)
+        .args("--outdir saved");
     args.iter().fold(office, Program::arg).dir(folder).run().ok();
 }
 

@@ -54,7 +54,13 @@ pub(super) fn find(lines: &mut Lines, wants: &Wants, usual: Option<char>) -> io:
     for above in 0..MOST_LINES {
         let Some(line) = lines.peek(above)? else { break };
         if line.text.trim_start().starts_with('{') && (seen.is_empty() || usual.is_none()) {
-            return Ok(Found::Json);
+            return Ok(match seen.iter().find(|row| row.names().concat().trim() == "[") {
+                Some(row) => Found::Nothing(format!(
+                    "a JSON array starts on line {}; remove the text above it",
+                    row.above + 1
+                )),
+                None => Found::Json,
+            });
         }
         if let Some(separator) = declared_by(&line.text).filter(|_| seen.is_empty()) {
             declared = Some(separator);

@@ -164,13 +164,16 @@ impl Row {
         let Shape { wants, layout, .. } = &*self.shape;
         let (mut id, mut fields) = (None, Map::new());
         for (want, at) in wants.all.iter().zip(binding) {
-            let Some(cell) = at.map(|at| columns[at].cell) else { continue };
+            let Some(&Column { ref name, cell }) = at.map(|at| &columns[at]) else { continue };
             if want.key == ID {
                 id = Some(id_of(cell));
             }
             let value = match cell {
                 _ if !want.is_asked => None,
                 Cell::Text(text) => {
+                    // A space before the header shows that one follows each separator.
+                    let text =
+                        text.strip_prefix(' ').filter(|_| name.starts_with(' ')).unwrap_or(text);
                     cell::value(text, wants.arg(want), layout.separator.unwrap_or(b','))?
                 }
                 Cell::Json(json) => serde_json::from_str(json).ok(),

@@ -18,6 +18,8 @@ pub(super) struct Table {
     dialect: Dialect,
     header: Header,
     warner: Warner,
+    /// Above this line, quotes have proved to be plain text.
+    plain_until: u64,
 }
 
 /// Warns of a line once, however often the file is read.
@@ -52,7 +54,7 @@ impl Table {
             separator: Some(header.separator).filter(|_| header.cells.len() > 1),
             has_bare_quotes: header.separator == '\t',
         };
-        Self { lines, dialect, header, warner }
+        Self { lines, dialect, header, warner, plain_until: 0 }
     }
 
     pub fn read(&mut self) -> io::Result<Option<Unnumbered>> {
@@ -79,13 +81,18 @@ impl Table {
     }
 
     fn split(&mut self) -> io::Result<Split> {
+        let is_plain = self.lines.number < self.plain_until;
+        if let Some(line) = self.lines.peek(0)?.filter(|_| is_plain) {
+            let cells = self.dialect.plainly(&line.text).collect();
+            return Ok(Split { cells, lines: 1, fault: line.fault.clone() });
+        }
         let split = self.dialect.split(&mut self.lines, 0)?;
         if split.lines == 1 || !self.look_like_rows(split.lines)? {
             return Ok(split);
         }
-        if let Some(line) = self.lines.peek(0)?.filter(|_| self.dialect.has_bare_quotes) {
-            let cells = self.dialect.plainly(&line.text).collect();
-            return Ok(Split { cells, lines: 1, fault: line.fault.clone() });
+        if self.dialect.has_bare_quotes {
+            self.plain_until = self.lines.number + split.lines as u64;
+            return self.split();
         }
         let message = format!(
             "quotes make one row of {} lines that each look like a row; see whether they are stray",

@@ -72,7 +72,7 @@ use unix::Family;
 
 #[cfg(unix)]
 mod unix {
-    use std::io;
+    use std::io::{self, Write};
     use std::os::unix::process::CommandExt;
     use std::process::{Child, Command, Stdio};
 
@@ -81,29 +81,21 @@ mod unix {
     /// A program and all that it started.
     pub struct Family {
         head: Pid,
-        leads_group: bool,
-        guard: Option<Child>,
+        guard: Option<Guard>,
     }
 
     impl Family {
         pub fn spawn(mut command: Command, needs_terminal: bool) -> io::Result<(Child, Self)> {
-            let leads_group = !(needs_terminal && std::fs::File::open("/dev/tty").is_ok());
-            if leads_group {
-                command.process_group(0);
+            // It starts first and leads the group, so that the program never runs unguarded.
+            let guard = start_guard().ok();
+            if !(needs_terminal && std::fs::File::open("/dev/tty").is_ok()) {
+                command.process_group(guard.as_ref().map_or(0, |it| it.0.id() as i32));
             }
             let child = command.spawn()?;
-            // A library cannot answer its host's signals, and nobody can answer `kill -9`. But
-            // however we end, the pipe to this guard closes.
-            let guard = Command::new("/bin/sh")
-                .args(["-c", "read -r _; kill -s KILL -- \"$1\"", "guard"])
-                .arg(format!("{}{}", if leads_group { "-" } else { "" }, child.id()))
-                .env_clear()
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .process_group(0)
-                .spawn();
-            let family = Self { head: Pid::from_child(&child), leads_group, guard: guard.ok() };
+            if let Some(mut pipe) = guard.as_ref().and_then(|it| it.0.stdin.as_ref()) {
+                let _ = writeln!(pipe, "{}", child.id());
+            }
+            let family = Self { head: Pid::from_child(&child), guard };
             Ok((child, family))
         }
 
@@ -115,8 +107,8 @@ mod unix {
                 members.extend(children_of(member));
                 next += 1;
             }
-            if self.leads_group {
-                let _ = kill_process_group(self.head, Signal::KILL);
+            for leader in self.guard.iter().map(|it| Pid::from_child(&it.0)).chain([self.head]) {
+                let _ = kill_process_group(leader, Signal::KILL);
             }
             for member in members {
                 let _ = kill_process(member, Signal::KILL);
@@ -124,12 +116,28 @@ mod unix {
         }
     }
 
-    impl Drop for Family {
+    /// A library cannot answer its host's signals, and nobody can answer `kill -9`. But however we
+    /// end, the pipe to this process closes. It then ends the program, and its own group.
+    struct Guard(Child);
+
+    fn start_guard() -> io::Result<Guard> {
+        const SCRIPT: &str = "trap '' HUP INT TERM TSTP TTIN TTOU; \
+            read -r id && { read -r _; kill -s KILL -- \"$id\" \"-$id\"; }; kill -s KILL 0";
+        Command::new("/bin/sh")
+            .args(["-c", SCRIPT, "guard"])
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()
+            .map(Guard)
+    }
+
+    impl Drop for Guard {
         fn drop(&mut self) {
-            if let Some(guard) = &mut self.guard {
-                let _ = guard.kill();
-                let _ = guard.wait();
-            }
+            let _ = self.0.kill();
+            let _ = self.0.wait();
         }
     }
 

@@ -262,3 +262,17 @@ fn a_skill_runs_and_mentions_its_own_files() {
         assert!(text.contains("/x end @/") && text.contains("\nOwn text\n</file>"), "{text}");
     }
 }
+
+#[test]
+fn a_catalog_never_drops_the_file_that_a_compiled_skill_mentions() {
+    let expand = |name: &str| {
+        let folder = Folder::new(&format!(
+            "== commands/x/SKILL.md\nSee @${{CLAUDE_SKILL_DIR}}/{name}\n== commands/x/{name}\nOwn text"
+        ));
+        let set = Box::leak(Box::new(folder.read().set));
+        let expansion = Catalog::builder().compiled(set).build().expand("/x").unwrap().unwrap();
+        expansion.resolve(&Resolver::new(&*folder, &*folder))
+    };
+    assert_eq!(expand("a.md").unwrap().message.matches("Own text").count(), 1);
+    assert_eq!(expand("a.txt").unwrap_err().kind, ContextErrorKind::Refused);
+}

@@ -105,3 +105,15 @@ fn ctrl_c_is_the_programs_to_answer_and_the_terminal_is_put_back() {
     let limited = dies + "timeouts.request_secs = 1";
     Terminal::run(&limited, "tool x").shows("within 1 s").shows("code 3, as it was");
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_host_keeps_its_own_handling_of_ctrl_c() {
+    // The lowest digit of the caught signals has SIGINT and SIGQUIT.
+    let backend = interactive(r#"echo caught $(grep SigCgt /proc/$PPID/status | tail -c 2)."#, "");
+    let host = format!(
+        "mkdir scribe; cp -r backends scribe; echo text | XDG_CONFIG_HOME=$PWD SCRIBE_MODEL=agent/m {} explain",
+        built("scribe").display()
+    );
+    Terminal::run(&backend, &format!("tool x; {host}")).shows("caught 6.\ncaught 0.");
+}

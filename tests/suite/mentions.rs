@@ -83,3 +83,25 @@ fn images_and_pdfs_are_parts_beside_those_of_the_input() {
     assert_eq!(kinds, ["text", "image_url", "text", "file", "text", "image_url", "text"]);
     assert!(parts[0]["text"].as_str().unwrap().trim_end().ends_with("20 @a.pdf @a.pdf @a.png"));
 }
+
+#[test]
+fn a_bare_mention_of_all_arguments_names_the_first() {
+    let name = |template, typed| {
+        crate::dynamic_context::expand(template, typed).dynamic_context.mentions.remove(0).name
+    };
+    assert_eq!(name("Review @$ARGUMENTS", "a.rs for speed"), "a.rs");
+    assert_eq!(name("Review @src/$ARGUMENTS.", "'b c.rs'"), "src/b c.rs");
+    assert_eq!(name("Review @\"$ARGUMENTS\"", "b c.rs"), "b c.rs");
+    assert_eq!(name("见 @a.rs。", ""), "a.rs");
+}
+
+#[test]
+fn a_missing_file_of_a_skill_is_an_error_and_a_pattern_is_text() {
+    let run = |body: &str| {
+        let folder =
+            Folder::new(&format!("== commands/x/SKILL.md\nSee @${{CLAUDE_SKILL_DIR}}/{body}"));
+        Program::of(&folder, "x --dynamic-context --print").env("HOME", &*folder).run()
+    };
+    run("gone.md").fails(1, "has no such file");
+    run("<topic>.md").says(0, "/<topic>.md");
+}

@@ -138,7 +138,13 @@ fn a_span_that_would_run_its_argument_is_refused() {
         "sh <<E\n$0\nE",
         "sed \"s/a/$0/\" f",
         "cat <<$0\nE",
-        "[[ $0 -eq 1 ]]",
+        "v=$0; $v",
+        "v=$0; w=\"echo ${v}\"; sh -c \"$w\"",
+        "for v in $ARGUMENTS; do sh -c \"$v\"; done",
+        "echo $0 | while read -r v; do $v; done",
+        "set -- $ARGUMENTS; \"$@\"",
+        "find . -exec sh -c \"echo $0\" ';'",
+        "timeout -s KILL 5 sh -c \"$0\"",
     ];
     for script in unsafe_scripts {
         let (ran, folder) =
@@ -157,8 +163,54 @@ fn a_span_that_would_run_its_argument_is_refused() {
         "a $0 | python3 -m json.tool",
         "awk -v a=$0 1",
         "command -v $0",
+        "v=$0; sh \"$HOME/check.sh\" \"$v\"",
+        "find $0 -exec grep a {} +",
     ] {
         assert_eq!(expand(&fence(script), "a").dynamic_context.spans[0].refusal, None, "{script}");
+    }
+}
+
+#[test]
+fn bash_calculates_with_no_argument_that_it_would_run() {
+    let scripts = [
+        "n=$0; echo $((n))",
+        "n=$0; [[ $n -gt 1 ]]",
+        "[[ $0 -eq 1 ]]",
+        "n=$0; echo ${!n}",
+        "n=$0; s=abc; echo ${s:n}",
+        "echo $(( $(echo $0) ))",
+        "printf -v $0 x",
+        "[ -v $0 ]",
+        "declare -i n; n=$0",
+        "RANDOM=$0",
+        "echo $0 | while read n; do let n; done",
+    ];
+    for script in scripts {
+        let refusal = |word| expand(&fence(script), word).dynamic_context.spans.remove(0).refusal;
+        assert!(refusal("a[$(b)]").is_some_and(|why| why.contains("Bash would run")), "{script}");
+        assert_eq!(refusal("2"), None, "{script}");
+    }
+    assert_eq!(output("n=$0; echo $((n + 1))", &["2"]), "3");
+    assert_eq!(output("n=$0; echo \"${n}\"", &["a[$(b)]"]), "a[$(b)]");
+}
+
+#[test]
+fn bash_runs_what_another_shell_would_misread() {
+    let scripts = [
+        ("[[ -d . ]] && echo yes || echo no", "yes"),
+        ("ls missing &>/dev/null && echo yes || echo no", "no"),
+        ("[ a == a ] && echo yes || echo no", "yes"),
+        ("echo {a,b} {1..2}", "a b 1 2"),
+        ("echo -e 'a\\tb'", "a\tb"),
+        ("v=abc; echo ${v/a/x}", "xbc"),
+        ("v=(a b); echo $v", "a"),
+        ("cat <(echo word)", "word"),
+    ];
+    for (script, expected) in scripts {
+        assert_eq!(output(script, &[]), expected, "{script}");
+    }
+    for script in ["grep 'a$' f | awk '{a,b}'", "echo ${a:-b} $((1 + 2)) 2>&1", "{ a; }; b '&>'"] {
+        assert!(!expand(&fence(script), "").dynamic_context.spans[0].needs_bash, "{script}");
     }
 }
 

@@ -245,3 +245,35 @@ fn a_catalog_reads_skills_where_its_host_asks() {
     assert_eq!(base_directory(&expansion.message), place);
     assert_eq!(expansion.allowed_tools[0].pattern, Some(format!("{}/run.sh *", place.display())));
 }
+
+#[test]
+fn a_follow_up_tells_a_program_the_folder_in_earlier_turns() {
+    let (folder, home) = (Folder::new(NOTES), Folder::new(""));
+    folder.write(".claude/backends/cat.toml", "type = 'program'\ncommand = ['cat']");
+    let talk = |args| run(&folder, &home, "notes -m cat/m --session talk").args(args).run().ok();
+    let place = base_directory(&talk("${CLAUDE_SKILL_DIR}"));
+    let first = format!("[user]\nRun {}/run.sh for ${{CLAUDE_SKILL_DIR}}.", place.display());
+    let sent = talk("--reply more");
+    assert!(sent.starts_with(&first), "{sent}");
+}
+
+#[test]
+fn the_judge_and_the_report_see_the_linked_files() {
+    let (project, server) =
+        (Project::new(NOTES), Server::saying(r#"{"reason":"No","pass":false}"#));
+    project.write(".claude/tests/notes/one.toml", "[expect]\nrubric = 'Has the style'");
+    let tested = project.test(&server, "--record --model openai/m --judge openai/j --show-prompt");
+    tested.run().says(4, "| Forms.");
+    assert!(server.received()[1].text().contains("Forms."));
+}
+
+#[test]
+fn a_file_that_is_named_like_a_secret_is_not_shipped() {
+    let folder = Folder::new(
+        "== skills/s/SKILL.md\nGo.\n== skills/s/auth/token.json\nhunter2\n== skills/s/a.json\n1",
+    );
+    symlink("auth/token.json", folder.join("skills/s/link")).unwrap();
+    let made = Program::tool(&folder, "new made --from skills").run();
+    assert!(made.code == 0 && made.stderr.contains("usually holds secrets"), "{made:?}");
+    assert_eq!(files_below(&folder.join("made/skills")).len(), 2);
+}

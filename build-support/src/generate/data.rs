@@ -169,7 +169,7 @@ structs! {
     ModelSpec { id backend operation model fallback generation path }
     Operation { name method path protocol }
     Path { root keys }
-    Script { text values refusal }
+    Script { text values calculates needs_bash refusal }
     Settings: EMPTY { lead system env model generation output partials schemas }
     Resource { path is_executable stored }
     Source { id path }

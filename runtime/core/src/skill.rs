@@ -62,6 +62,7 @@ impl Rendered {
         for mark in self.folder_marks().unwrap_or_default().iter().rev() {
             prompt.replace(mark.clone(), &resources.fill(&self.text[mark.clone()], root));
         }
+        prompt.fill_earlier_turns(resources, root);
         if let Some(files) = &mut prompt.files {
             Arc::make_mut(files).context.fill_folders(resources, root);
         }
@@ -69,6 +70,25 @@ impl Rendered {
             prompt.replace(0..0, &format!("Base directory for this skill: {folder}\n\n"));
         }
         prompt
+    }
+
+    /// A stored turn has no marks, so the command's own text is found in it by its wording.
+    fn fill_earlier_turns(&mut self, resources: &Resources, root: &str) {
+        for piece in self.spec.body.iter() {
+            let Piece::Text(written) = piece else { continue };
+            let filled = resources.fill(written, root);
+            if filled == **written {
+                continue;
+            }
+            for earlier in &mut self.lead {
+                if let Filled::Earlier(turn) = earlier
+                    && turn.role() == Role::User
+                    && turn.media().is_empty()
+                {
+                    *turn = Turn::user(turn.text().replace(&**written, &filled));
+                }
+            }
+        }
     }
 
     fn replace(&mut self, range: Range<usize>, text: &str) {

@@ -12,10 +12,8 @@ pub(crate) fn check_resolved(prompt: &Rendered) -> Result<(), Error> {
     for span in &context.spans {
         needs += &format!("\n  runs `{}`", span.command.replace('\n', "\n    "));
     }
-    let is_own = |it: &Mention| it.folder.is_some() && prompt.spec().resources().is_some();
-    for mention in
-        context.mentions.iter().filter(|it| is_own(it) || it.find(Path::new(".")).is_some())
-    {
+    let names_file = |it: &&Mention| it.is_own_file() || it.find(Path::new(".")).is_some();
+    for mention in context.mentions.iter().filter(names_file) {
         needs += &format!("\n  reads `@{}`", mention.name);
     }
     if needs.is_empty() {

@@ -175,16 +175,23 @@ impl Expansion {
         place: Place<'_>,
     ) -> Result<Self, ExpandError> {
         let prompt = render(spec, arguments, place)?;
-        let prompt = match spec.resources().and_then(|it| it.root.as_ref()) {
-            Some(root) => prompt.with_files_in(root),
+        let in_place = spec.resources().and_then(|it| Some((it, it.root.as_ref()?)));
+        let prompt = match in_place {
+            Some((_, root)) => prompt.with_files_in(root),
             // The files of a compiled skill are in no folder, and a catalog writes none.
             None => prompt.with_linked_files().unwrap_or(prompt),
         };
-        let fill =
-            |pattern: &str| match spec.resources().and_then(|it| Some((it, it.root.as_ref()?))) {
-                Some((resources, root)) => resources.fill(pattern, root),
-                None => pattern.to_owned(),
-            };
+        let mut dynamic_context = prompt.dynamic_context().clone();
+        if let Some(resources) = spec.resources() {
+            // The message has these already.
+            dynamic_context
+                .mentions
+                .retain(|it| !(it.lacks_folder() && resources.links(it.path())));
+        }
+        let fill = |pattern: &str| match in_place {
+            Some((resources, root)) => resources.fill(pattern, root),
+            None => pattern.to_owned(),
+        };
         let mut lead = prompt.messages();
         lead.pop();
         let claude = spec.claude.as_deref().unwrap_or(&spec::Claude::EMPTY);
@@ -199,7 +206,7 @@ impl Expansion {
                 .iter()
                 .map(|it| Turn { role: it.role.word().to_owned(), content: it.content.to_owned() })
                 .collect(),
-            dynamic_context: prompt.dynamic_context().clone(),
+            dynamic_context,
             message: prompt.into_text(),
             source: source.clone(),
             model: spec.settings.model.as_deref().map(str::to_owned),

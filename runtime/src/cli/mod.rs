@@ -121,6 +121,7 @@ impl Cli {
                     Some(_) => batch::run(&self.config, &selection, &options),
                     None => {
                         let text = options.text.as_deref().map(Into::into);
+                        crate::transport::own_signals();
                         run::run(&self.config, &selection, &options, text)
                     }
                 }

@@ -16,7 +16,7 @@ pub struct ContextError {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ContextErrorKind {
-    /// A span must not be run, so none was.
+    /// A span must not be run, or the files that the command names are in no folder. Nothing was run.
     Refused,
     /// A span could not be started, or it failed.
     Failed,

@@ -9,16 +9,33 @@ use include_commands_core::read::text::decode;
 use include_commands_core::{Content, IntoInput, Media, Mention};
 
 use super::error::{ContextError, ContextErrorKind as Kind};
-use super::{MOST_BYTES_EACH, Resolver};
+use super::{MOST_BYTES_EACH, NO_FOLDER, Resolver};
 
 fn unreadable(mention: &Mention, why: impl Display) -> ContextError {
     Kind::Unreadable.because(format!("cannot add `@{}`: {why}", mention.name))
 }
 
+/// A mention that names nothing may be a package or a person, but not in a skill's folder.
+fn check_is_text(mention: &Mention) -> Result<(), ContextError> {
+    if !mention.is_own_file() {
+        return Ok(());
+    }
+    if mention.lacks_folder() {
+        let name = &mention.name;
+        return Err(Kind::Refused.because(format!("`@{name}` is refused, as {NO_FOLDER}")));
+    }
+    Err(unreadable(
+        mention,
+        "the skill or the plugin has no such file, or it is hidden or excluded",
+    ))
+}
+
 impl Resolver {
     /// Its path with every link followed, or `None` if it names nothing, and so is text.
     pub(super) fn locate(&self, mention: &Mention) -> Result<Option<PathBuf>, ContextError> {
-        let Some(path) = mention.find(&self.working_dir) else { return Ok(None) };
+        let Some(path) = mention.find(&self.working_dir) else {
+            return check_is_text(mention).map(|()| None);
+        };
         let real = |path: &Path| path.canonicalize().map_err(|why| unreadable(mention, why));
         let (path, root) =
             (real(&path)?, real(mention.folder.as_ref().map_or(&self.root, Path::new))?);

@@ -16,6 +16,8 @@ pub use error::{ContextError, ContextErrorKind};
 /// The most that one span can print, or one mentioned file can hold.
 const MOST_BYTES_EACH: usize = 16 << 20;
 const MOST_BYTES_IN_ALL: usize = 64 << 20;
+const NO_FOLDER: &str = "it names the folder of a skill or a plugin, and the command's files are in \
+    none (check that the file is there, and give a catalog the skill's folder in place of a compiled skill)";
 
 /// Runs the shell spans of a Claude command, and adds the files that it mentions.
 ///

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use include_commands_core::ShellSpan;
 
 use super::error::{ContextError, ContextErrorKind as Kind};
-use super::{MOST_BYTES_EACH, Resolver};
+use super::{MOST_BYTES_EACH, NO_FOLDER, Resolver};
 use crate::process::{self, Running};
 
 /// What a span printed, and its status unless that was too much.
@@ -19,10 +19,13 @@ fn failure(kind: Kind, span: &ShellSpan, what: &str) -> ContextError {
     kind.because(format!("the shell span `{}` {what}", span.command))
 }
 
+/// Dash takes `a &>/dev/null && b` in another sense, and says nothing.
+fn shell(span: &ShellSpan) -> &'static str {
+    if span.needs_bash { "bash" } else { "sh" }
+}
+
 pub(super) fn check(span: &ShellSpan) -> Result<(), ContextError> {
-    let no_folder =
-        "it names the folder of a skill or a plugin, and the command's files are in none";
-    let no_folder = (!span.unknown_folders.is_empty()).then_some(no_folder);
+    let no_folder = (!span.unknown_folders.is_empty()).then_some(NO_FOLDER);
     let Some(why) = span.refusal.as_deref().or(no_folder) else { return Ok(()) };
     Err(failure(Kind::Refused, span, &format!("is refused, as {why}; nothing was run")))
 }
@@ -30,7 +33,9 @@ pub(super) fn check(span: &ShellSpan) -> Result<(), ContextError> {
 impl Resolver {
     /// Both of its outputs, in the order in which they were written.
     pub(super) fn run(&self, span: &ShellSpan) -> Result<String, ContextError> {
-        let broken = |why| failure(Kind::Failed, span, &format!("cannot be run by `sh`: {why}"));
+        let broken = |why| {
+            failure(Kind::Failed, span, &format!("cannot be run by `{}`: {why}", shell(span)))
+        };
         let (_running, endings) = self.start(span).map_err(broken)?;
         let started = Instant::now();
         let (output, status) = loop {
@@ -57,7 +62,7 @@ impl Resolver {
     }
 
     fn start(&self, span: &ShellSpan) -> io::Result<(Running, Receiver<Ending>)> {
-        let mut command = Command::new("sh");
+        let mut command = Command::new(shell(span));
         // Not an empty pipe, which `rg` would search in place of the folder.
         let script = format!("exec </dev/null 2>&1; {}", span.script);
         command.args(["-c", &script, "sh"]).args(&span.parameters).current_dir(&self.working_dir);

@@ -71,7 +71,7 @@ impl Judge<'_> {
             return Err(problem.needing(" --judge MODEL"));
         };
         let question = self.question(&model, answer);
-        let prompt = prompt(self.rubric, &self.plan.prompt, answer);
+        let prompt = prompt(self.rubric, &self.plan.shown, answer);
         if let Some(judgement) = recorded
             && (judgement.question == question && judgement.model == model)
             && let Some(ending) = self.exchange.play(&prompt, &judgement.answers)

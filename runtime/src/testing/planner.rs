@@ -98,19 +98,22 @@ impl Planner<'_> {
         let recorded_repeats = recorded.or(replaces.first()).map(|it| it.wanted);
         let repeats = self.settings.repeat.or(recorded_repeats).unwrap_or(1);
         let by_folder = self.request_by_folder(prompt, &model);
-        let blank =
-            target(&model, &case.command, self.user).map_err(Problem::setup).map(|target| {
-                let request = Hasher::of_request(prompt, &target).finish();
-                Recording {
-                    model: model.clone(),
-                    sent_to: format!("{}/{}", target.backend.id, target.model),
-                    default_for: is_default.then(|| stored.own_model.clone()),
-                    request,
-                    by_folder: (by_folder != request).then_some(by_folder),
-                    wanted: repeats,
-                    repeats: Vec::new(),
-                }
-            });
+        let target = target(&model, &case.command, self.user);
+        let is_program = target.as_ref().is_ok_and(Target::is_program);
+        let linked = prompt.with_linked_files().filter(|_| !is_program);
+        let shown = linked.unwrap_or_else(|| prompt.clone());
+        let blank = target.map_err(Problem::setup).map(|target| {
+            let request = Hasher::of_request(prompt, &target).finish();
+            Recording {
+                model: model.clone(),
+                sent_to: format!("{}/{}", target.backend.id, target.model),
+                default_for: is_default.then(|| stored.own_model.clone()),
+                request,
+                by_folder: (by_folder != request).then_some(by_folder),
+                wanted: repeats,
+                repeats: Vec::new(),
+            }
+        });
         let is_fresh = recorded.is_some_and(|it| match (self.settings.mode, &blank) {
             (Mode::Live, _) => false,
             (Mode::Record, Ok(blank)) => it.request == blank.request,
@@ -118,7 +121,7 @@ impl Planner<'_> {
         });
         let judge = self.settings.judge.clone().or_else(|| stored.judge(&model));
         let (prompt, recorded) = (prompt.clone(), recorded.cloned());
-        let plan = Plan { prompt, recorded, is_fresh, blank, replaces, judge };
+        let plan = Plan { prompt, shown, recorded, is_fresh, blank, replaces, judge };
         Trial { case, model, repeats, plan: Ok(plan) }
     }
 

@@ -169,7 +169,7 @@ impl Runner {
     /// Takes every repeat's run, in order, and stores them if this run records.
     pub fn finish<'c>(&self, trial: &Trial<'c>, runs: Vec<Run>) -> Verdict<'c> {
         let (plan, model) = (trial.plan.as_ref().ok(), trial.model.clone());
-        let prompt = plan.map(|plan| plan.prompt.clone());
+        let prompt = plan.map(|plan| plan.shown.clone());
         let mut verdict = Verdict {
             case: trial.case,
             model,

@@ -27,6 +27,8 @@ pub struct Trial<'a> {
 pub(super) struct Plan {
     /// With a placeholder for each variable.
     pub prompt: Rendered,
+    /// The same for the judge and the reports, with the linked files that a chat model gets.
+    pub shown: Rendered,
     pub recorded: Option<Recording>,
     pub is_fresh: bool,
     /// The recording to make, with no repeats yet, or why the model cannot be asked.

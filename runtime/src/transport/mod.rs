@@ -20,4 +20,4 @@ pub(crate) use blocking::Transport;
 #[cfg(feature = "async")]
 pub(crate) use nonblocking::AsyncTransport;
 #[cfg(feature = "cli")]
-pub(crate) use tty::has_terminal;
+pub(crate) use tty::{has_terminal, own_signals};

@@ -1,7 +1,17 @@
 //! Lends the terminal to a program, and takes it back as it was.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 pub(super) use system::Loan;
 pub(crate) use system::has_terminal;
+
+static OWNS_SIGNALS: AtomicBool = AtomicBool::new(false);
+
+/// Says that the command line is the whole program. A handler cannot be taken off again, so in a
+/// host's program we set none.
+pub(crate) fn own_signals() {
+    OWNS_SIGNALS.store(true, Ordering::SeqCst);
+}
 
 #[cfg(unix)]
 mod system {
@@ -25,6 +35,16 @@ mod system {
         flag
     });
 
+    fn owns_signals() -> bool {
+        super::OWNS_SIGNALS.load(Ordering::SeqCst)
+    }
+
+    fn let_keys_end_us(may: bool) {
+        if owns_signals() {
+            KEYS_END_US.store(may, Ordering::SeqCst);
+        }
+    }
+
     fn open() -> io::Result<File> {
         File::options().read(true).write(true).open("/dev/tty")
     }
@@ -45,7 +65,7 @@ mod system {
         pub fn start() -> io::Result<Self> {
             let terminal = open()?;
             let modes = tcgetattr(&terminal)?;
-            KEYS_END_US.store(false, Ordering::SeqCst);
+            let_keys_end_us(false);
             Ok(Self { terminal, modes })
         }
 
@@ -66,7 +86,7 @@ mod system {
                 let _ = (&self.terminal).write_all(SHOW_CURSOR_AND_RESET_COLORS);
             }
             drop(self);
-            if status.is_some_and(|status| status.signal() == Some(SIGINT)) {
+            if owns_signals() && status.is_some_and(|status| status.signal() == Some(SIGINT)) {
                 let _ = signal_hook::low_level::emulate_default_handler(SIGINT);
             }
         }
@@ -75,7 +95,7 @@ mod system {
     impl Drop for Loan {
         fn drop(&mut self) {
             let _ = tcsetattr(&self.terminal, OptionalActions::Drain, &self.modes);
-            KEYS_END_US.store(true, Ordering::SeqCst);
+            let_keys_end_us(true);
         }
     }
 }

@@ -16,21 +16,30 @@ impl Scope<'_> {
             let start = offset + self.text_of(&body[piece..dynamic.start]).len();
             let written = self.text_of(&body[dynamic.start..dynamic.end]);
             (piece, offset) = (dynamic.end, start + written.len());
-            let inner = self.text_of(&dynamic.inner);
             match &dynamic.script {
                 Some(script) => {
-                    context.spans.push(self.span(script, start..offset, inner.trim(), written));
+                    let command = self.text_of(&dynamic.inner);
+                    context.spans.push(self.span(script, start..offset, command.trim(), written));
                 }
-                None => {
-                    let folder = match dynamic.inner.first() {
-                        Some(Piece::Text(text)) => folder_mark(text).map(str::to_owned),
-                        _ => None,
-                    };
-                    context.mentions.push(Mention { name: inner, folder });
-                }
+                None => context.mentions.push(self.mention(&dynamic.inner, &written)),
             }
         }
         context
+    }
+
+    fn mention(self, path: &[Piece], written: &str) -> Mention {
+        let name = match (path, self.call) {
+            // A path without quotes ends at white space, so `@$ARGUMENTS` names the first word.
+            ([before @ .., Piece::Arguments], Some((words, _))) if !written.starts_with("@\"") => {
+                self.text_of(before) + words.all().first().map_or("", String::as_str)
+            }
+            _ => self.text_of(path),
+        };
+        let folder = match path.first() {
+            Some(Piece::Text(text)) => folder_mark(text).map(str::to_owned),
+            _ => None,
+        };
+        Mention { name, folder }
     }
 
     fn text_of(self, pieces: &[Piece]) -> String {
@@ -49,6 +58,13 @@ impl Scope<'_> {
                 unknown_folders.push(parameters.len());
             }
             parameters.push(value);
+        }
+        let takes_words = from.text.contains(&Piece::Arguments)
+            || from.values.iter().any(|it| matches!(it.0, Piece::Arguments | Piece::Word(..)));
+        if from.calculates && takes_words && has_index_with_code(&self.text_of(&[Piece::Arguments]))
+        {
+            let why = "it calculates, and an argument has `[` with `$` or a backtick, which Bash would run";
+            refusal.get_or_insert(why.to_owned());
         }
         let first_word = parameters.len();
         if let Some((words, _)) = self.call.filter(|_| from.text.contains(&Piece::Arguments)) {
@@ -72,6 +88,7 @@ impl Scope<'_> {
             command: command.to_owned(),
             refusal,
             script,
+            needs_bash: from.needs_bash,
             parameters,
             unknown_folders,
             written,
@@ -85,4 +102,8 @@ impl Scope<'_> {
             other => self.text_of(std::slice::from_ref(other)),
         }
     }
+}
+
+fn has_index_with_code(arguments: &str) -> bool {
+    arguments.contains('[') && arguments.contains(['$', '`'])
 }

@@ -2,12 +2,27 @@
 
 use std::ops::Range;
 
-use super::DynamicContext;
+use super::{DynamicContext, Mention};
 use crate::spec::Resources;
 
 /// The placeholder for a folder that `text` starts with.
 pub(crate) fn folder_mark(text: &str) -> Option<&'static str> {
     [Resources::SKILL_DIR, Resources::PLUGIN_ROOT].into_iter().find(|mark| text.starts_with(mark))
+}
+
+impl Mention {
+    /// Whether it means one file of a skill or a plugin, and is no pattern such as `…/<topic>.md`.
+    #[doc(hidden)]
+    pub fn is_own_file(&self) -> bool {
+        let rest = folder_mark(&self.name).map(|mark| &self.name[mark.len()..]);
+        self.folder.is_some() && rest.is_some_and(|rest| !rest.contains(['<', '{', '[', '*']))
+    }
+
+    /// Whether it still has the placeholder for its folder.
+    #[doc(hidden)]
+    pub fn lacks_folder(&self) -> bool {
+        self.folder.as_deref().and_then(folder_mark).is_some()
+    }
 }
 
 impl DynamicContext {

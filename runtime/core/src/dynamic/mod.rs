@@ -37,6 +37,9 @@ pub struct ShellSpan {
     /// What `sh -c` runs. It holds no argument.
     #[doc(hidden)]
     pub script: String,
+    /// Whether `bash` runs it in place of `sh`.
+    #[doc(hidden)]
+    pub needs_bash: bool,
     /// The parameters of the script.
     #[doc(hidden)]
     pub parameters: Vec<String>,

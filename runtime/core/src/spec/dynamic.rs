@@ -21,6 +21,10 @@ pub struct Script {
     pub text: Template,
     /// What each variable holds, and whether that must be a whole number. Text names a folder.
     pub values: List<(Piece, bool)>,
+    /// Whether Bash could calculate with a value, and so run what stands in an index such as `a[$(b)]`.
+    pub calculates: bool,
+    /// Whether it has syntax of Bash, which another `sh` would misread.
+    pub needs_bash: bool,
     /// Why it must not be run.
     pub refusal: Option<Text>,
 }

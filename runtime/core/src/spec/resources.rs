@@ -27,6 +27,14 @@ impl Resources {
         self.folders.iter().flat_map(|files| files.iter())
     }
 
+    /// Whether `path`, which starts with a placeholder for a folder, is one of the linked files.
+    #[doc(hidden)]
+    pub fn links(&self, path: &str) -> bool {
+        let (path, own) = (self.fill(path, ""), self.skill_dir_in("").unwrap_or_default());
+        let name = path.strip_prefix(&format!("{own}/")).unwrap_or(path.trim_start_matches('/'));
+        self.linked.contains(&format!("<file path=\"{name}\">"))
+    }
+
     /// The skill's folder, once the files are below `root`.
     pub fn skill_dir_in(&self, root: &str) -> Option<String> {
         self.skill_dir.as_ref().map(|folder| format!("{root}/{folder}"))

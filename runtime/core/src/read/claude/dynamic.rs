@@ -51,6 +51,8 @@ fn script(
     Script {
         text: shell.text.into(),
         values: shell.values.into(),
+        calculates: shell.calculates,
+        needs_bash: shell.needs_bash,
         refusal: refusal.map(Into::into),
     }
 }

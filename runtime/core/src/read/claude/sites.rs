@@ -126,7 +126,8 @@ fn mention(body: &Body<'_>, at: usize) -> Option<Site> {
         }
     }
     let word = text[from..].split(|c: char| c.is_whitespace() || c == '`').next()?;
-    let mut end = from + word.trim_end_matches(|c| ".,;:!?)]}>*\"'".contains(c)).len();
+    let mut end =
+        from + word.trim_end_matches(|c| ".,;:!?)]}>*\"'。，、；：！？）".contains(c)).len();
     // The bracket of `$ARGUMENTS[0]` is no punctuation.
     if let Some(last) = body.dollars_in(from..from + word.len()).last() {
         end = end.max(last.span.end);

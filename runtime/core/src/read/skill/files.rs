@@ -62,6 +62,8 @@ impl Reader<'_> {
                 if found.file_type().is_dir() {
                     walk.skip_current_dir();
                 }
+            } else if !found.file_type().is_dir() && holds_secrets(path) {
+                self.leave_out(root, path, "a file of this name usually holds secrets");
             } else if !found.file_type().is_dir() {
                 match path.metadata().ok().and_then(|it| Some((resource(root, path, &it)?, it))) {
                     Some((file, metadata)) => {
@@ -85,7 +87,9 @@ impl Reader<'_> {
     fn leave_out(&mut self, root: &Path, path: &Path, why: &str) {
         let path = self.scope_root().join(path.strip_prefix(root).unwrap_or(path));
         let problem = Diagnostic::error(shown(&path), format!("this is not compiled in: {why}"))
-            .with_help("if it is needed, put a copy of it here".to_owned());
+            .with_help(
+                "if it may be shipped, put a plain copy of it here under another name".to_owned(),
+            );
         self.diagnostics.extend(problem.into_warning(Lint::LeftOut, self.options));
     }
 }
@@ -96,6 +100,24 @@ fn is_never_shipped(path: &Path, root: &Path) -> bool {
         || path == root.join(case::FOLDER)
         || ["__pycache__", "node_modules"].iter().any(|name| path.ends_with(name))
         || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|name| path.join(name).exists())
+}
+
+/// What a skill's scripts keep beside them once someone has signed in. A link counts by its target.
+fn holds_secrets(path: &Path) -> bool {
+    const NAMES: [&str; 8] = [
+        "client_secret*.json",
+        "credentials.json",
+        "secrets.json",
+        "secrets.env",
+        "token.json",
+        "settings.local.json",
+        "id_rsa",
+        "id_ed25519",
+    ];
+    let path =
+        if path.is_symlink() { path.canonicalize().unwrap_or_default() } else { path.into() };
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    NAMES.iter().any(|it| glob::Pattern::new(it).is_ok_and(|it| it.matches(&name)))
 }
 
 fn leads_inside(link: &Path, bounds: &Path) -> bool {

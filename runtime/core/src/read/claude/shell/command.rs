@@ -5,16 +5,16 @@ const OPENERS: [&str; 9] = ["if", "then", "elif", "else", "while", "until", "do"
 /// These run the command that follows their own options.
 const WRAPPERS: [&str; 9] =
     ["command", "env", "exec", "nice", "nohup", "sudo", "time", "timeout", "xargs"];
-/// These read their words as code, or as names in which Bash runs code.
-const EVALUATORS: [&str; 10] =
-    ["alias", "declare", "let", "read", "ssh", "su", "trap", "typeset", "unset", "watch"];
+/// These read their words as code.
+const EVALUATORS: [&str; 5] = ["alias", "ssh", "su", "trap", "watch"];
 /// These take a program as their first word, in an option, or from standard input.
 const INTERPRETERS: [&str; 13] = [
     ".", "source", "sh", "bash", "dash", "ksh", "zsh", "fish", "python", "node", "perl", "ruby",
     "php",
 ];
+/// The options of those wrappers whose value is a word of its own.
+const WRAPPER_OPTIONS: [&str; 7] = ["-s", "--signal", "-u", "-g", "-C", "-I", "-a"];
 const VERSION: [&str; 3] = ["--version", "-V", "-v"];
-const COMPARISONS: [&str; 7] = ["-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v"];
 
 #[derive(Default)]
 pub(super) struct Command {
@@ -43,7 +43,7 @@ impl Word {
         }
     }
 
-    fn is_assignment(&self) -> bool {
+    pub fn is_assignment(&self) -> bool {
         let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         self.text.split_once('=').is_some_and(|(name, _)| !name.is_empty() && is_name(name))
     }
@@ -62,6 +62,10 @@ impl Command {
         self.words.is_empty()
     }
 
+    pub fn words(&self) -> &[Word] {
+        &self.words
+    }
+
     /// The words from its name on.
     pub fn named(&self) -> &[Word] {
         &self.words[self.before_name..]
@@ -71,7 +75,7 @@ impl Command {
         self.named().first().is_some_and(|word| word.text == name)
     }
 
-    /// The same, past `env`, `xargs` and their like.
+    /// The words from the program's name on, past `env`, `xargs` and their like.
     fn unwrapped(&self) -> &[Word] {
         let words = self.named();
         // `command -v` only looks a name up.
@@ -86,7 +90,11 @@ impl Command {
             word.is_assignment()
                 || word.text.starts_with(|c: char| "-{".contains(c) || c.is_ascii_digit())
         };
-        &words[words.iter().take_while(|word| wraps(word) || is_option(word)).count()..]
+        let mut at = 0;
+        while let Some(word) = words.get(at).filter(|word| wraps(word) || is_option(word)) {
+            at += if WRAPPER_OPTIONS.contains(&&*word.text) { 2 } else { 1 };
+        }
+        words.get(at..).unwrap_or_default()
     }
 
     /// Where its name starts, if it is a search that exits with 1 when it finds nothing.
@@ -101,23 +109,12 @@ impl Command {
 
     /// Why it could run an argument that its span has.
     pub fn hazard(&self) -> Option<String> {
-        let (name, rest) = self.unwrapped().split_first()?;
-        if name.has_argument {
-            return Some("an argument would name the program to run".to_owned());
+        let words = self.unwrapped();
+        if words.first()?.program() != "find" {
+            return hazard_of(words);
         }
-        let has_argument = rest.iter().any(|word| word.has_argument);
-        let runs_it = match name.program() {
-            "eval" => true,
-            "[[" => has_argument && rest.iter().any(|word| COMPARISONS.contains(&&*word.text)),
-            name if EVALUATORS.contains(&name) => has_argument,
-            name if INTERPRETERS.contains(&name) => {
-                let only_tells = matches!(rest, [word] if VERSION.contains(&&*word.text));
-                !only_tells && program_of(rest).is_none_or(|code| code.has_argument)
-            }
-            "awk" | "gawk" | "sed" => program_of(rest).is_some_and(|code| code.has_argument),
-            _ => false,
-        };
-        runs_it.then(|| format!("`{}` could run an argument as code", name.text))
+        let starts_command = |word: &Word| matches!(&*word.text, "-exec" | "-execdir");
+        words.split(starts_command).find_map(hazard_of)
     }
 
     /// Whether it has the words of a rule such as `git push *`, in their order. After the first, an
@@ -134,6 +131,25 @@ impl Command {
                 })
         })
     }
+}
+
+/// Why the program that `words` start could run an argument.
+fn hazard_of(words: &[Word]) -> Option<String> {
+    let (name, rest) = words.split_first()?;
+    if name.has_argument {
+        return Some("an argument would name the program to run".to_owned());
+    }
+    let runs_it = match name.program() {
+        "eval" => true,
+        name if EVALUATORS.contains(&name) => rest.iter().any(|word| word.has_argument),
+        name if INTERPRETERS.contains(&name) => {
+            let only_tells = matches!(rest, [word] if VERSION.contains(&&*word.text));
+            !only_tells && program_of(rest).is_none_or(|code| code.has_argument)
+        }
+        "awk" | "gawk" | "sed" => program_of(rest).is_some_and(|code| code.has_argument),
+        _ => false,
+    };
+    runs_it.then(|| format!("`{}` could run an argument as code", name.text))
 }
 
 /// An interpreter's code or script file: the first word that is neither an option nor the value of one.

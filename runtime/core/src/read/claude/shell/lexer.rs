@@ -1,5 +1,7 @@
 //! Follows the commands and words of a script, and copies it.
 
+use std::collections::HashSet;
+
 use super::Shell;
 use super::command::{Command, Word};
 use super::here_document::HereDocument;
@@ -8,6 +10,7 @@ use crate::spec::Piece;
 
 /// Marks a placeholder in the source, and the place of the words in the copy. No script has one.
 pub(super) const HOLE: char = '\0';
+const BASH_OPERATORS: [&str; 6] = ["&>", "|&", "<<<", "<(", ">(", "(("];
 const SEARCH: &str = "__search() { \"$@\" || [ $? = 1 ]; }; ";
 
 pub(super) struct Lexer {
@@ -21,6 +24,8 @@ pub(super) struct Lexer {
     pub depth: usize,
     /// Those that start on the next line.
     pub here_documents: Vec<HereDocument>,
+    /// The script's own variables that may hold an argument.
+    pub holders: HashSet<String>,
     pub shell: Shell,
 }
 
@@ -46,8 +51,8 @@ impl Lexer {
             }
         }
         holes.reverse();
-        let (copy, word, shell) = Default::default();
-        Self { source, at: 0, holes, copy, word, depth: 0, here_documents: Vec::new(), shell }
+        let (copy, word, here_documents, holders, shell) = Default::default();
+        Self { source, at: 0, holes, copy, word, depth: 0, here_documents, holders, shell }
     }
 
     pub fn finish(mut self) -> Shell {
@@ -93,6 +98,7 @@ impl Lexer {
                 self.pass(1);
                 break;
             }
+            self.shell.needs_bash |= BASH_OPERATORS.iter().any(|it| self.rest().starts_with(it));
             match c {
                 ' ' | '\t' => self.pass(1),
                 '\\' if self.take("\\\n") => {}
@@ -142,6 +148,9 @@ impl Lexer {
 
     fn end_command(&mut self, command: Command) {
         if !command.is_empty() {
+            self.note_holders(&command);
+            self.shell.calculates |= command.calculates();
+            self.shell.needs_bash |= command.needs_bash();
             self.shell.commands.push(command);
         }
     }
@@ -170,6 +179,8 @@ impl Lexer {
             self.unquoted(c);
         }
         let text = std::mem::replace(&mut self.word, outer);
+        // An array.
+        self.shell.needs_bash |= text.ends_with('=') && self.rest().starts_with('(');
         Word { text, has_argument: self.shell.arguments > arguments, start }
     }
 

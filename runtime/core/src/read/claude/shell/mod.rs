@@ -3,10 +3,12 @@
 //! No value ever becomes script text. So where this misreads the quoting, a value can be split into
 //! words, and still cannot be run.
 
+mod bash;
 mod command;
 mod here_document;
 mod lexer;
 mod quoting;
+mod variables;
 
 use crate::spec::{Piece, ToolRule};
 use command::Command;
@@ -19,9 +21,13 @@ pub(super) struct Shell {
     pub text: Vec<Piece>,
     /// As [`crate::spec::Script::values`].
     pub values: Vec<(Piece, bool)>,
+    /// As [`crate::spec::Script::calculates`].
+    pub calculates: bool,
+    /// As [`crate::spec::Script::needs_bash`].
+    pub needs_bash: bool,
     /// Every simple command, at any depth.
     commands: Vec<Command>,
-    /// How many placeholders take what the caller typed.
+    /// How many placeholders and variables give what the caller typed.
     arguments: usize,
     /// Why its quoting could not be followed.
     obstacle: Option<&'static str>,

@@ -1,6 +1,8 @@
 //! The quotings within a word, and how a variable is spelled in each.
 
+use super::bash::starts_with_braces;
 use super::lexer::{HOLE, Lexer};
+use super::variables::name_at;
 use crate::spec::{Piece, Script};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +37,7 @@ impl Lexer {
 
     /// Copies what starts with `c` outside of quotes.
     pub fn unquoted(&mut self, c: char) {
+        self.shell.needs_bash |= self.rest().starts_with("$'") || starts_with_braces(self.rest());
         match c {
             '\'' => self.in_quotes("'", |lexer, c| match c {
                 HOLE => lexer.hole(Quoting::Single),
@@ -73,12 +76,17 @@ impl Lexer {
             ('$', _) if self.take("${") => self.nested(|lexer| lexer.parameter(quoting)),
             ('$', _) if self.take("$[") => self.nested(|lexer| lexer.numbers_until("]")),
             ('`', _) if self.take("`") => self.nested(|lexer| lexer.commands(Some('`'))),
+            ('$', _) => {
+                self.letter(c);
+                self.use_variable();
+            }
             _ => self.letter(c),
         }
     }
 
     /// The rest of `$((…))`.
     pub fn arithmetic(&mut self) {
+        self.shell.calculates = true;
         let mut open = 2_usize;
         while let Some(c) = self.peek().filter(|_| open > 0) {
             open = open + usize::from(c == '(') - usize::from(c == ')');
@@ -87,6 +95,8 @@ impl Lexer {
     }
 
     fn numbers_until(&mut self, end: &str) {
+        // A plain `${name}` is no calculation.
+        self.shell.calculates |= !self.rest()[name_at(self.rest()).len()..].starts_with('}');
         while let Some(c) = self.peek()
             && !self.take(end)
         {
@@ -96,10 +106,12 @@ impl Lexer {
 
     /// The rest of `${…}`.
     fn parameter(&mut self, outer: Quoting) {
-        let operator =
-            self.rest().trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        self.use_variable();
+        let operator = &self.rest()[name_at(self.rest()).len()..];
         let takes_word = operator.starts_with(['#', '%', '/'])
             || operator.strip_prefix(':').unwrap_or(operator).starts_with(['-', '=', '+', '?']);
+        self.shell.needs_bash |= operator.starts_with(['/', '[', '^', ',', '!'])
+            || (!takes_word && operator.starts_with(':'));
         // Bash calculates an index or an offset.
         if !takes_word || outer == Quoting::Arithmetic {
             return self.numbers_until("}");

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use include_commands_tests::{Folder, Program, Scratch};
+use include_commands_tests::{Folder, Program, Scratch, Server};
 
 use crate::skills::{NOTES, base_directory, names};
 
@@ -70,12 +70,25 @@ fn main() -> std::process::ExitCode {
     assert!(Notes.render("").with_linked_files().unwrap().text().contains("Forms."));
     include_commands::Cli::new(&COMMANDS).run()
 }
+== tests/cases.rs
+include_commands::test_commands!([".claude/commands", ".claude/skills"]);
+== .claude/tests/notes/one.toml
+expect.contains = "done"
+== .claude/tests/git/skill/two.toml
+expect.contains = "done"
 "#;
     let scratch = Scratch::new("skills", &["default"], &format!("{NOTES}{sources}"));
     let home = Folder::new("");
     assert_eq!(names(scratch.build()), ["git:skill", "notes"]);
     assert!(!scratch.cargo("build").stderr.contains("Compiling"));
     assert!(!fs::read(scratch.path()).unwrap().windows(7).any(|it| it == b"hunter2"));
+    let record = Program::tool(&scratch, "test --record --model openai/m");
+    record.against(&Server::saying("done")).run().says(0, "2 passed");
+    let tested = scratch.cargo("test --test cases").ok();
+    assert!(
+        tested.contains("notes::one ... ok") && tested.contains("skill::two ... ok"),
+        "{tested}"
+    );
     for bytes in [[0xff, 0], [0xfe, 1]] {
         scratch.write(".claude/skills/notes/assets/logo.bin", bytes);
         let program = scratch.build();

@@ -6,14 +6,14 @@
 use std::{fmt, io};
 
 use include_commands_core::Rendered;
-use include_commands_core::spec::{Generation, Keyword, Resources};
+use include_commands_core::spec::{Generation, Keyword, Resources, Spec};
 use ring::digest::{Context, SHA256};
 
 use crate::routing::Target;
 use crate::wire::Arguments;
 use crate::{ChatMessage, Part};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Digest([u8; 16]);
 
 /// Hashes named values. Each has its length before it, so no two lists run together.
@@ -36,7 +36,7 @@ impl Hasher {
         for message in prompt.messages() {
             hasher.add_message(&message.into());
         }
-        hasher.add_resources(prompt, target);
+        hasher.add_resources(prompt.spec(), target);
         if let Some(upload) = prompt.upload() {
             hasher.add("upload", &upload.bytes);
             hasher.add("name", &upload.name);
@@ -66,8 +66,8 @@ impl Hasher {
     }
 
     /// What `target` gets of a skill's files. Where they are unpacked is no part of it.
-    pub fn add_resources(&mut self, prompt: &Rendered, target: &Target) {
-        match prompt.spec().resources() {
+    pub fn add_resources(&mut self, spec: &Spec, target: &Target) {
+        match spec.resources() {
             Some(resources) if target.is_program() => {
                 self.add_shown("resources", Self::of_files(resources).ok());
             }
@@ -145,8 +145,9 @@ impl Hasher {
 #[cfg(any(feature = "cli", feature = "test"))]
 impl Digest {
     pub fn parse(hex: &str) -> Option<Self> {
-        let digest = Self(u128::from_str_radix(hex, 16).ok()?.to_be_bytes());
-        (digest.to_string() == hex).then_some(digest)
+        let is_digit = |byte: u8| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
+        let number = u128::from_str_radix(hex, 16).ok()?;
+        (hex.len() == 32 && hex.bytes().all(is_digit)).then(|| Self(number.to_be_bytes()))
     }
 }
 

@@ -139,12 +139,13 @@ fn an_output_of_another_batch_or_of_someone_else_is_left_untouched() {
     for foreign in ["notes", "{\"row\":1", "{\"row\":1,\"x\":2}", "{\"input\":\"a\"}\n", "\n"] {
         refused("", foreign, "line 1 is not an answer");
     }
-    folder.write("rows", "{\"input\": \"text 1\"}");
-    refused("", &ours, "its row 2");
 }
 
 #[test]
 fn a_dry_run_prints_the_lines_of_openais_batch_api() {
+    // Results come back days later, perhaps to a newer program, so these must never change.
+    const IDS: [&str; 2] =
+        ["row-1-00ec97a7944401df8c4ad411db8f7c2a", "row-2-b02e75af98623b0de3472be4879f23bb"];
     let (server, folder) = (Server::echo(), Folder::new(COMMAND));
     let lines = batch(
         folder.write("rows", "{\"input\": \"a\"}\n{\"input\": \"b\", \"id\": 7}"),
@@ -157,7 +158,7 @@ fn a_dry_run_prints_the_lines_of_openais_batch_api() {
     let line = |id, text| json!({ "custom_id": id, "method": "POST", "url": "/v1/chat/completions", "body": { "model": "m", "messages": [{ "role": "user", "content": text }] } });
     assert_eq!(
         lines.lines().map(|it| serde_json::from_str(it).unwrap()).collect::<Vec<Value>>(),
-        [line("row-1", "A 1 a"), line("7", "A 1 b")]
+        [line(IDS[0], "A 1 a"), line(IDS[1], "A 1 b")]
     );
     assert!(server.requests() == 0 && !folder.join("out").exists());
 }
@@ -255,7 +256,7 @@ fn a_dry_run_shows_only_the_rows_that_the_output_lacks() {
     let torn = folder.text("out")[..folder.text("out").len() - 9].to_owned();
     let ran = batch(folder.write("out", &torn), &server, "--output out --dry-run").run();
     assert_eq!(ran.stderr, "1 to send, 2 answered before, 0 failed\n");
-    assert_eq!(ran.json()["custom_id"], "row-3");
+    assert!(ran.json()["custom_id"].as_str().unwrap().starts_with("row-3-"));
     batch(&folder, &server, "--output out --dry-run --n 2").run().fails(2, "another prompt");
     assert_eq!((folder.text("out"), server.requests()), (torn, 3));
 }
@@ -267,7 +268,9 @@ fn a_file_of_version_0_1_0_is_resumed() {
     batch(folder.write("out", before), &server, "--output out").run().ok();
     let sent: Vec<_> = server.received().iter().map(|request| request.text()).collect();
     assert_eq!(sent, ["A 1 text 2"]);
-    assert!(folder.text("out").starts_with(before) && by_row(&folder.text("out")).len() == 4);
+    let after = by_row(&folder.text("out"));
+    assert!(by_row(before).iter().all(|(row, line)| after[row]["output"] == line["output"]));
+    assert_eq!(after.len(), 4);
 }
 
 #[test]

@@ -102,9 +102,10 @@ fn a_single_column_keeps_its_commas() {
 fn a_stray_quote_takes_no_other_row() {
     let rows = "id,input\n1,5\" nail\n2,\"open\n3,\"Stop\" she said\n4,\"a, b\"\n5,a,b\n6,\"cut";
     let ran = dry_run("x", "rows.csv", rows)
-        .reports(1, "row 2 (line 3): the quote that opens its cell 2");
+        .reports(1, "row 2 (line 3), id \"2\": the quote that opens its cell 2");
     assert_eq!(prompts(&ran), ["plain:5\" nail", "plain:\"Stop\" she said", "plain:a, b"]);
-    ran.reports(1, "it has 3 cells, and the header has 2").reports(1, "row 6 (line 7): the quote");
+    ran.reports(1, "it has 3 cells, and the header has 2")
+        .reports(1, "row 6 (line 7), id \"6\": the quote");
 
     let rows = "id,input\n1,\"open\n2,b\n3,5\"\n";
     let ran = dry_run("x", "rows.csv", rows).reports(0, "line 2: quotes make one row of 3 lines");

@@ -1,6 +1,9 @@
 """`--batch`, against a slow server for its time and an instant one for its memory."""
 
+import csv
+import itertools
 import json
+import shutil
 
 from .. import cargo, prompts
 from ..files import WORK, write
@@ -9,6 +12,8 @@ from ..report import MIB, at_most, mebibytes, print_table, seconds
 from ..server import ANSWER, MODEL, Server
 
 JOBS = 16
+TABLE_JOBS = 256
+TABLE_DELAY_MS = 200
 
 
 def batch(count, delay_ms):
@@ -29,7 +34,61 @@ def batch(count, delay_ms):
     return cost
 
 
-def run():
+def tickets(numbers):
+    """Rows that each ask something else."""
+    text = prompts.text(256)
+    return ([str(it), f"{it:07} {text[8:]}", f"customer {it % 997}"] for it in numbers)
+
+
+def table(server, numbers):
+    """The cost of a batch from CSV to CSV, which resumes if its output is there."""
+    rows, output = WORK / "inputs" / "tickets.csv", WORK / "table" / "done.csv"
+    header = ["id", "input", "customer"]
+    with rows.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(itertools.chain([header], tickets(numbers)))
+    options = ["--batch", rows, "--jobs", TABLE_JOBS, "--output", output]
+    command = [cargo.program(10), MODEL, *prompts.call(0), *options]
+    cost, _ = timed(command, server.environment(TABLE_DELAY_MS))
+    require(server.count() == len(numbers), "the batch did not make one call for each row")
+    answered = ([*row, ANSWER, ""] for row in tickets(numbers))
+    expected = itertools.chain([[*header, "output", "error"]], answered)
+    with output.open(newline="", encoding="utf-8-sig") as file:
+        pairs = itertools.zip_longest(csv.reader(file), expected)
+        require(all(got == row for got, row in pairs), "the table is not the rows with answers")
+    return cost
+
+
+def first_and_resumed(count):
+    folder = WORK / "table"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    with Server() as server:
+        costs = table(server, range(count)), table(server, range(count)[::-1])
+    shutil.rmtree(folder)
+    return costs
+
+
+def tables():
+    few, many = 100_000, 1_000_000
+    costs = {count: first_and_resumed(count) for count in [few, many]}
+    rows = [
+        [f"{count:,}", name, seconds(wall), seconds(cpu), mebibytes(peak)]
+        for count, both in costs.items()
+        for name, (wall, cpu, peak) in zip(["First", "Resumed"], both)
+    ]
+    title = f"From CSV to CSV, {TABLE_JOBS} jobs, a server that takes {TABLE_DELAY_MS} ms"
+    print_table(title, ["Rows", "Run", "Time", "CPU time", "Peak memory"], rows)
+    (first, resumed), limit = costs[many], many * TABLE_DELAY_MS / 1000 / TABLE_JOBS
+    what = "1,000,000 CSV rows"
+    return [
+        at_most(f"{what}: ours over the limit of {seconds(limit)}", first.wall / limit, 1.05),
+        at_most(f"{what}: peak memory", first.peak, 128 * MIB, mebibytes),
+        at_most(f"{what}: peak memory when resumed", resumed.peak, 128 * MIB, mebibytes),
+        at_most(f"{what}: CPU time to resume, over 100,000", resumed.cpu / costs[few][1].cpu, 12),
+    ]
+
+
+def json_lines():
     slow, long = (10_000, 20), (100_000, 0)
     costs = {shape: batch(*shape) for shape in [slow, long]}
     rows = [
@@ -44,3 +103,7 @@ def run():
         at_most(f"Batch: ours over the limit of {seconds(limit)}", costs[slow].wall / limit, 1.05),
         at_most("Batch: peak memory at 100,000 rows", costs[long].peak, 32 * MIB, mebibytes),
     ]
+
+
+def run():
+    return json_lines() + tables()

@@ -92,11 +92,26 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
         listener: L,
     ) -> Result<Self, Error> {
         check_input(prompt)?;
-        let mut call = Self {
+        let target = config.target(prompt.spec())?;
+        let mut call = Self::to(target, config, prompt, options, listener);
+        call.check_context(&call.plan.target)?;
+        call.meet_model();
+        Ok(call)
+    }
+
+    /// A call that takes `target` as it is, and so makes the request of a dry run.
+    pub fn to(
+        target: Target,
+        config: &'a Config,
+        prompt: &'a Rendered,
+        options: CallOptions,
+        listener: L,
+    ) -> Self {
+        Self {
             config,
             prompt,
             options,
-            plan: Plan::new(prompt, config.target(prompt.spec())?, &config.sent_schemas),
+            plan: Plan::new(prompt, target, &config.sent_schemas),
             outlet: Outlet::new(listener, &config.observers),
             tries: 0,
             retried: 0,
@@ -105,10 +120,7 @@ impl<'a, L: FnMut(&Event<'_>)> Call<'a, L> {
             suspected: Vec::new(),
             first_failure: None,
             last_fault: None,
-        };
-        call.check_context(&call.plan.target)?;
-        call.meet_model();
-        Ok(call)
+        }
     }
 
     /// An agent gathers its own context.

@@ -37,6 +37,10 @@ pub(super) struct Options {
     pub limit: Option<NonZeroU64>,
     pub jobs: Option<NonZeroU16>,
     pub output: Option<PathBuf>,
+    pub redo: bool,
+    pub retry_failed: bool,
+    pub export: Option<PathBuf>,
+    pub collect: Vec<PathBuf>,
     pub text: Option<String>,
     /// Whether the program has `--text`. One that only flattens the commands in does not.
     pub offers_text: bool,
@@ -139,7 +143,14 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
         option("jobs", "Rows of a batch to run at once (default 4)")
             .value_name("N")
             .value_parser(value_parser!(NonZeroU16)),
-        path("output", "FILE", "Append a batch's answers here, and resume from it"),
+        path("output", "FILE", "A batch's answers as .csv, .tsv or JSON Lines; a rerun resumes"),
+        switch("retry-failed", "Finish a batch with another model, and keep its answers"),
+        switch("redo", "Pay for a batch's rows again, after a change of prompt or model"),
+        path("export", "DIR", "Write a batch's requests as files for a hosted batch service")
+            .value_hint(ValueHint::DirPath),
+        path("collect", "FILE", "Take a batch's answers from such a service's results")
+            .num_args(1..)
+            .action(ArgAction::Append),
     ];
     let is_free = |option: &Arg| match scope {
         Scope::Command(spec) => spec.args.iter().all(|arg| Some(&*arg.name) != option.get_long()),
@@ -252,12 +263,12 @@ fn merged(earlier: &Json, later: Json) -> Json {
 impl Options {
     pub fn read(matches: &ArgMatches) -> Result<Self, Error> {
         let switch = |name| last::<bool>(matches, name).is_some();
-        let json = has_json(matches);
+        let (json, export) = (has_json(matches), last(matches, "export"));
         // With `--json`, warnings are in the result, and standard error is kept for the error.
         let usual_level = if json { Level::Error } else { Level::default() };
         let options = Self {
             level: last(matches, "verbose").unwrap_or(usual_level),
-            dry_run: switch("dry-run"),
+            dry_run: switch("dry-run") || export.is_some(),
             print: switch("print"),
             model: last(matches, "model"),
             config_dir: last(matches, "config-dir"),
@@ -272,6 +283,10 @@ impl Options {
             limit: last(matches, "limit"),
             jobs: last(matches, "jobs"),
             output: last(matches, "output"),
+            redo: switch("redo"),
+            retry_failed: switch("retry-failed"),
+            export,
+            collect: all(matches, "collect"),
             text: last(matches, "text"),
             offers_text: true,
             generation: generation(matches),
@@ -290,6 +305,15 @@ impl Options {
             }
             None if options.jobs.is_some() || options.output.is_some() => {
                 "`--jobs` and `--output` need `--batch` or `--each`"
+            }
+            None if options.export.is_some() || !options.collect.is_empty() => {
+                "`--export` and `--collect` need `--batch` or `--each`"
+            }
+            _ if (options.redo || options.retry_failed) && options.output.is_none() => {
+                "`--redo` and `--retry-failed` need the `--output` of a batch"
+            }
+            _ if options.dry_run && !options.collect.is_empty() => {
+                "`--collect` cannot be used with `--dry-run` or `--export`"
             }
             Some(flag) if options.print || options.stream => {
                 &format!("`{flag}` cannot be used with `--print` or `--stream`")

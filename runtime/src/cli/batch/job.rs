@@ -1,9 +1,11 @@
 //! From a row to its request.
 
+use include_commands_core::json::minify;
 use include_commands_core::{Place, Rendered};
+use serde_json::Value;
 
 use super::digest;
-use super::rows::Row;
+use super::rows::{Cell, Column, Row};
 use crate::Error;
 use crate::cli::consent;
 use crate::cli::json_args::Form;
@@ -13,10 +15,22 @@ use crate::routing::Target;
 
 /// A row that is ready to send.
 pub(super) struct Job {
+    pub row: u64,
     /// As JSON text.
     pub id: String,
+    /// The columns that the command does not take, as a JSON object, if there are any.
+    pub carried: Option<String>,
     pub prompt: Rendered,
+    /// The prompt without the thread id, which is new in each run, if it has one.
+    stable: Option<Rendered>,
+    /// What it asks.
     pub digest: Digest,
+}
+
+impl Job {
+    pub fn digest_of_version_1(&self, target: &Target) -> Digest {
+        digest::of_version_1(&self.id, self.stable.as_ref().unwrap_or(&self.prompt), target)
+    }
 }
 
 pub(super) struct Batch<'a> {
@@ -35,7 +49,6 @@ impl Batch<'_> {
     pub fn prepare(&self, row: &Row) -> Result<Job, Error> {
         let record = row.parse()?;
         let prompt = record.render(&self.form)?;
-        // The thread id is new in each run, and must not make the next one refuse the output.
         let place = Place { session_id: None, ..self.form.place };
         let stable = self
             .form
@@ -43,11 +56,30 @@ impl Batch<'_> {
             .session_id
             .map(|_| record.render(&Form { place, ..self.form }))
             .transpose()?;
-        let id = record.id;
-        Ok(Job {
-            digest: digest::of_row(&id, stable.as_ref().unwrap_or(&prompt), self.target),
-            id,
-            prompt,
-        })
+        let digest = digest::of_question(stable.as_ref().unwrap_or(&prompt));
+        let carried = object_of(&record.carried);
+        Ok(Job { row: row.number, id: record.id, carried, prompt, stable, digest })
+    }
+
+    /// How many rows are run.
+    pub fn limit(&self) -> usize {
+        self.options.limit.and_then(|limit| limit.get().try_into().ok()).unwrap_or(usize::MAX)
+    }
+
+    pub fn setup(&self) -> Digest {
+        digest::of_setup(self.form.spec, self.target)
+    }
+}
+
+fn object_of(columns: &[Column<'_>]) -> Option<String> {
+    let entry = |it: &Column<'_>| format!("{}:{}", Value::from(&*it.name), json_of(it.cell));
+    let entries: Vec<_> = columns.iter().map(entry).collect();
+    (!entries.is_empty()).then(|| format!("{{{}}}", entries.join(",")))
+}
+
+fn json_of(cell: Cell<'_>) -> String {
+    match cell {
+        Cell::Text(text) => Value::from(text).to_string(),
+        Cell::Json(json) => minify(json),
     }
 }

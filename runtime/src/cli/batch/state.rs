@@ -14,7 +14,7 @@ use crate::cli::terminal::Stop;
 use crate::{BackendError, BackendErrorKind as Kind, Error};
 
 pub(super) struct State {
-    ledger: Ledger,
+    pub ledger: Ledger,
     pub tally: Tally,
     pub breaker: Breaker,
     /// A row that has had an answer.
@@ -64,7 +64,7 @@ impl State {
 
     pub fn keep(&mut self, row: &Row, job: Job, outcome: Outcome) {
         self.breaker.succeed();
-        match self.ledger.append(row.number, &job, outcome) {
+        match self.ledger.append(&job, outcome) {
             Ok(()) => self.tally.succeed(),
             Err(Stop::Failed(error)) => {
                 self.tally.fail(row, &error);
@@ -76,8 +76,19 @@ impl State {
         self.known_good = Some(Arc::new(job));
     }
 
-    pub fn fail(&mut self, row: &Row, error: &Error) {
+    pub fn keep_failure(&mut self, row: &Row, error: &Error) {
         self.tally.fail(row, error);
+        // The reason has been shown, and the other rows need no such file.
+        if let Err(why) = self.ledger.append_failure(row, error)
+            && self.warned.insert(why.to_string())
+        {
+            self.tally.error(why);
+        }
+    }
+
+    /// Keeps the failure, and works out what it says about the other rows.
+    pub fn fail(&mut self, row: &Row, error: &Error) {
+        self.keep_failure(row, error);
         if self.breaker.trips(error) {
             self.give_up();
         } else if let Error::Backend(error) = error {

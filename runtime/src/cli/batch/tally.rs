@@ -16,6 +16,8 @@ pub(super) struct Tally {
     done_before: u64,
     done: u64,
     failed: u64,
+    /// The rows for which `--collect` has no result.
+    left: u64,
     exit_code: u8,
     usage: Usage,
     bar: Option<ProgressBar>,
@@ -23,7 +25,7 @@ pub(super) struct Tally {
 
 impl Tally {
     /// With `count`, which may tell the number of rows, a terminal gets a bar.
-    pub fn new(done_before: u64, count: Option<Box<dyn FnOnce() -> Option<u64>>>) -> Self {
+    pub fn new(done_before: u64, count: Option<impl FnOnce() -> Option<u64>>) -> Self {
         let bar = count.filter(|_| std::io::stderr().is_terminal()).map(|count| {
             let (bar, template) = match count() {
                 Some(rows) => {
@@ -59,8 +61,21 @@ impl Tally {
     pub fn fail(&mut self, row: &Row, error: &Error) {
         self.failed += 1;
         self.exit_code = self.exit_code.max(error.exit_code());
-        self.error(format_args!("{row}: {}", explain(error)));
+        let id = Some(row.id()).filter(|id| id != "null").map(|id| format!(", id {id}"));
+        self.error(format_args!("{row}{}: {}", id.unwrap_or_default(), explain(error)));
         self.bar.iter().for_each(|bar| bar.inc(1));
+    }
+
+    /// Exit code 0 says that every row has its answer, so this one rules it out.
+    pub fn leave(&mut self) {
+        self.left += 1;
+        self.exit_code = self.exit_code.max(1);
+        self.bar.iter().for_each(|bar| bar.inc(1));
+    }
+
+    pub fn fail_as_a_whole(&mut self, error: &Error) {
+        self.exit_code = self.exit_code.max(error.exit_code());
+        self.error(error);
     }
 
     pub fn error(&self, message: impl Display) {
@@ -91,7 +106,9 @@ impl Tally {
             (false, 0, done) => format!("{done} done"),
             (false, before, done) => format!("{} done ({before} of them before)", before + done),
         };
-        tell(format_args!("{good}, {} failed{}", self.failed, self.tokens()));
+        let left = (self.left > 0).then(|| format!(", {} with no result", self.left));
+        let left = left.unwrap_or_default();
+        tell(format_args!("{good}, {} failed{left}{}", self.failed, self.tokens()));
         if self.exit_code == 0 { Ok(()) } else { Err(Stop::Exit(self.exit_code)) }
     }
 }

@@ -13,7 +13,7 @@ use super::state::State;
 use crate::call::{CallOptions, Outcome};
 use crate::cli::options::Options;
 use crate::cli::run::summary;
-use crate::cli::terminal::{Level, Stop};
+use crate::cli::terminal::Level;
 use crate::{Client, Error, Event, lock};
 
 const DEFAULT_JOBS: usize = 4;
@@ -33,7 +33,7 @@ impl<'a> Workers<'a> {
         Self { batch, client, options, first_lead: OnceLock::new() }
     }
 
-    pub fn run(&self, queue: Queue, state: State) -> Result<(), Stop> {
+    pub fn run(&self, queue: Queue, state: State) -> State {
         let (queue, state) = (Mutex::new(queue), Mutex::new(state));
         let work = || {
             while let Some(row) = self.next(&queue, &state) {
@@ -47,8 +47,7 @@ impl<'a> Workers<'a> {
             }
             work();
         });
-        let State { tally, end, .. } = state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        tally.finish(end.unwrap_or(Ok(())))
+        state.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Holds the queue throughout, so that the other workers wait while the set-up is tested.

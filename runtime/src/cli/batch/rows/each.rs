@@ -16,6 +16,7 @@ use crate::cli::input::{self, file_bytes, quoted, to_text, unreadable};
 use crate::cli::json_args::{Form, Given, input_key};
 use crate::cli::media;
 use crate::cli::options::Options;
+use crate::whole_file::DRAFT;
 
 /// The header of the one column.
 pub(super) const FILE: &str = "file";
@@ -59,8 +60,9 @@ fn is_hidden(name: &OsStr) -> bool {
 fn is_ours(file: &Path, output: &Path) -> bool {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let folder = |path: &Path| Path::new(".").join(path.parent()?).canonicalize().ok();
-    matches!(name(file).strip_prefix(&name(output)), Some("" | ".jsonl" | ".failed" | ".history"))
-        && folder(file) == folder(output)
+    let is_ending =
+        |it: &str| matches!(it, "" | ".jsonl" | ".failed" | ".history") || it.ends_with(DRAFT);
+    name(file).strip_prefix(&name(output)).is_some_and(is_ending) && folder(file) == folder(output)
 }
 
 /// How a file is read, and where it goes.

@@ -8,14 +8,13 @@ use std::sync::Arc;
 use csv::StringRecord;
 use include_commands_core::Rendered;
 use include_commands_core::json::minify;
-use serde::de::{Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::cell;
 use super::each::{FILE, Slot};
 use super::wants::{Binding, ID, Wants};
 use crate::Error;
+use crate::cli::batch::entries::entries;
 use crate::cli::json_args::Form;
 
 /// How the rows are written. JSON has no separator and no header.
@@ -48,6 +47,7 @@ pub enum Cell<'a> {
     Json(&'a str),
 }
 
+#[derive(Clone)]
 pub(super) enum Body {
     Json(String),
     Cells(StringRecord),
@@ -56,12 +56,14 @@ pub(super) enum Body {
 }
 
 /// A row as a reader finds it.
+#[derive(Clone)]
 pub(super) struct Unnumbered {
     pub line: u64,
     pub body: Body,
     pub fault: Option<Error>,
 }
 
+#[derive(Clone)]
 pub struct Row {
     /// From 1. Blank lines do not count, so that they change no row's number.
     pub number: u64,
@@ -102,8 +104,9 @@ impl Row {
     pub fn columns(&self) -> Vec<Column<'_>> {
         match &self.read.body {
             Body::Json(text) => {
-                let mut json = serde_json::Deserializer::from_str(text);
-                json.deserialize_map(Entries).unwrap_or_default()
+                let column =
+                    |(name, json)| Column { name: Cow::Owned(name), cell: Cell::Json(json) };
+                entries(text).into_iter().flatten().map(column).collect()
             }
             Body::Cells(cells) => {
                 let header = &self.shape.layout.header;
@@ -217,23 +220,4 @@ fn object(text: &str) -> Result<Map<String, Value>, Error> {
         };
         Error::Input(format!("it is not a JSON object: {why}"))
     })
-}
-
-/// Reads an object's entries in their order.
-struct Entries;
-
-impl<'a> Visitor<'a> for Entries {
-    type Value = Vec<Column<'a>>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut columns = Vec::new();
-        while let Some((name, json)) = map.next_entry::<String, &RawValue>()? {
-            columns.push(Column { name: name.into(), cell: Cell::Json(json.get()) });
-        }
-        Ok(columns)
-    }
 }

@@ -1,8 +1,14 @@
 //! Replaces a file in one step, so that no reader sees a part of it.
 
+#[cfg(feature = "cli")]
+mod draft;
+
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+#[cfg(feature = "cli")]
+pub(crate) use draft::{Draft, remove_drafts};
 
 /// Who may read a new file, and the folders that are made for it.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,8 +31,13 @@ pub(crate) fn write(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<(
         }
     }
     folders.recursive(true).create(path.parent().unwrap_or(path))?;
-    let mut draft = path.as_os_str().to_owned();
-    draft.push(format!(".{}-{:x}{DRAFT}", std::process::id(), fastrand::u64(..)));
+    let draft = draft_name(path);
     let written = options.write(true).create_new(true).open(&draft)?.write_all(bytes);
     written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
+}
+
+fn draft_name(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(format!(".{}-{:x}{DRAFT}", std::process::id(), fastrand::u64(..)));
+    name.into()
 }

@@ -1,11 +1,13 @@
 //! What the tests stand on: folders, programs, crates and servers.
 
+mod editor;
 mod folder;
 mod program;
 mod project;
 mod scratch;
 mod server;
 
+pub use editor::Editor;
 pub use folder::{Folder, files_below, repository};
 pub use program::{Program, Ran, built, wait_until};
 pub use project::Project;

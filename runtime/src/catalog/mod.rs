@@ -31,7 +31,7 @@ use include_commands_core::{Place, Shared, split_invocation};
 pub use builder::{CatalogBuilder, Trust};
 pub use expansion::{ExpandError, Expansion, Listing, Resolved, Source, ToolRule, Turn};
 #[doc(inline)]
-pub use include_commands_core::read::{Diagnostic, Lint, Location, Options, Severity};
+pub use include_commands_core::read::{Diagnostic, Fix, Lint, Location, Options, Severity};
 
 /// The commands that a person can type, from code and from folders.
 #[derive(Debug, Clone)]

@@ -2,8 +2,10 @@
 
 mod check;
 mod folders;
+mod lsp;
 mod manifest;
 mod new;
+mod project;
 mod run;
 mod test;
 mod trust;
@@ -15,7 +17,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use include_commands_core::read::text::harmless;
-use include_commands_core::read::{Folder, Options};
+use include_commands_core::read::{Diagnostic, Folder, Options};
 
 /// Why the program fails.
 enum Failure {
@@ -58,14 +60,6 @@ fn command() -> Command {
                 .conflicts_with("path")
                 .help("Depend on this repository of include-commands"),
         ]);
-    let check =
-        Command::new("check").about("Report the errors in the commands and in their cases").args([
-            path("FOLDER").num_args(1..).help(folders::HELP),
-            Arg::new("json")
-                .long("json")
-                .action(ArgAction::SetTrue)
-                .help("Print the diagnostics as JSON"),
-        ]);
     // One positional, so that all after the folder is the program's, `--help` and `--` too.
     let words = Arg::new("WORDS")
         .required(true)
@@ -90,7 +84,8 @@ fn command() -> Command {
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .subcommands(
-            [new, check, test::command(), run, trust].map(|command| command.args(&folder_options)),
+            [new, check::command(), test::command(), run, trust, lsp::command()]
+                .map(|command| command.args(&folder_options)),
         )
         .subcommand_required(true)
         .arg_required_else_help(true)
@@ -128,6 +123,12 @@ fn written(result: std::io::Result<()>) -> Result<(), Failure> {
     }
 }
 
+/// A diagnostic's words, for a program that shows the place itself.
+fn with_help(diagnostic: &Diagnostic) -> String {
+    let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}"));
+    format!("{}{}", diagnostic.message, help.unwrap_or_default())
+}
+
 /// Shows every diagnostic, and fails if one is an error.
 fn report(folder: &Folder) -> Result<(), Failure> {
     let mut stderr = std::io::BufWriter::new(std::io::stderr());
@@ -150,6 +151,7 @@ fn dispatch() -> Result<ExitCode, Failure> {
         "new" => new::run(matches, &options).map(|()| ExitCode::SUCCESS),
         "check" => check::run(matches, &options).map(|()| ExitCode::SUCCESS),
         "test" => test::run(matches, &options),
+        "lsp" => lsp::run(matches, &options),
         "trust" => trust::run(matches, &options).map(|()| ExitCode::SUCCESS),
         _ => run::run(matches, &options),
     }

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use super::secrets::redacted;
 use super::text::harmless;
-use super::{Lint, Options};
+use super::{Fix, Lint, Options};
 use crate::spec::Keyword;
 
 crate::spec::keywords! {
@@ -36,6 +36,8 @@ pub struct Diagnostic {
     pub location: Option<Location>,
     /// What to do.
     pub help: Option<String>,
+    /// The edit that the help suggests.
+    pub fix: Option<Fix>,
 }
 
 /// A place in a file.
@@ -45,30 +47,43 @@ pub struct Location {
     pub line: usize,
     /// The column in characters, from 1.
     pub column: usize,
+    /// The bytes that are marked, in the file as UTF-8 with no BOM and `\n` for each line end.
+    pub span: Range<usize>,
     excerpt: String,
     mark: Range<usize>,
     is_whole_line: bool,
 }
 
 impl Location {
+    /// Of a line with this many bytes, only a part is quoted.
+    pub(super) const LONG_LINE: usize = 4096;
+
     /// `span` within `text`, which is line `line` of its file.
     pub(super) fn new(line: usize, text: &str, span: Range<usize>) -> Self {
-        const LONG_LINE: usize = 4096;
         const CONTEXT: usize = 60;
         let floor = |at: usize| (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at));
         let floor = |at| floor(at).unwrap_or(0);
         let start = floor(span.start);
         let shown = match text.len() {
-            ..LONG_LINE => 0..text.len(),
+            ..Self::LONG_LINE => 0..text.len(),
             _ => floor(start.saturating_sub(CONTEXT))..floor(start + CONTEXT),
         };
         Self {
             line,
+            span: 0..0,
             column: text[..start].chars().count() + 1,
             mark: start - shown.start..floor(span.end.clamp(start, shown.end)) - shown.start,
             is_whole_line: shown.len() == text.len(),
             excerpt: redacted(&text[shown]),
         }
+    }
+
+    /// Adds its `span` in the whole `file`, widened to whole characters.
+    pub(super) fn with_span(self, file: &str, span: Range<usize>) -> Self {
+        let is_boundary = |at: &usize| file.is_char_boundary(*at);
+        let start = (0..=span.start.min(file.len())).rfind(is_boundary).unwrap_or(0);
+        let end = (span.end.max(start)..file.len()).find(is_boundary).unwrap_or(file.len());
+        Self { span: start..end, ..self }
     }
 }
 
@@ -76,7 +91,15 @@ impl Diagnostic {
     /// An error about a whole file or folder.
     pub fn error(path: impl Into<String>, message: impl Into<String>) -> Self {
         let (path, message) = (path.into(), message.into());
-        Self { severity: Severity::Error, lint: None, message, path, location: None, help: None }
+        Self {
+            severity: Severity::Error,
+            lint: None,
+            message,
+            path,
+            location: None,
+            help: None,
+            fix: None,
+        }
     }
 
     /// Adds what to do.
@@ -96,6 +119,7 @@ impl Diagnostic {
         if let Some(location) = &mut self.location {
             location.excerpt.clear();
         }
+        self.fix = None;
         self
     }
 

@@ -113,7 +113,7 @@ pub fn read_folders(base: &Path, given: &[PathBuf], options: &Options) -> Folder
     }
 }
 
-fn claim_names<'a>(
+pub(super) fn claim_names<'a>(
     spec: &Spec,
     entry: &'a Entry,
     taken: &mut HashMap<(&'static str, String), &'a Entry>,

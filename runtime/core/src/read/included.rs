@@ -131,7 +131,8 @@ impl Reader<'_> {
         let names = self.names_to_suggest(kind);
         report
             .error(name.span.clone(), format!("the {} `{}` {why}", kind.what, shown(path)))
-            .suggest(name, names.iter().map(String::as_str).filter(|other| *other != **name));
+            .suggest(name, names.iter().map(String::as_str).filter(|other| *other != **name))
+            .doubt();
         None
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::paths::{has_extension, is_hidden, normal_path};
 use super::text::read_file;
 
-const SKILL_FILE: &str = "SKILL.md";
+pub(super) const SKILL_FILE: &str = "SKILL.md";
 /// The folder that has a plugin's manifest.
 pub(super) const PLUGIN_MARK: &str = ".claude-plugin";
 

@@ -1,5 +1,6 @@
 //! Slips in a model's name that no model file can expose.
 
+use super::help::Help;
 use super::report::{Report, Span, brief, nearest};
 use super::{Lint, Reader};
 use crate::providers::{ALIASES, PROVIDERS};
@@ -27,7 +28,10 @@ impl Reader<'_> {
         if let Some(meant) = meant.filter(|meant| meant != model) {
             report
                 .warn(Lint::MisspelledModel, span, format!("unknown {kind} `{}`", brief(name)))
-                .help(format!("did you mean `{}`?", brief(&meant)));
+                .help(match brief(&meant) {
+                    whole if whole == meant => Help::in_place_of(model, &meant),
+                    cut => Help::instead(&cut).text.into(),
+                });
         }
     }
 }

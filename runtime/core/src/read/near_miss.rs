@@ -2,6 +2,7 @@
 
 use super::Lint;
 use super::code::{Code, Context};
+use super::help::Help;
 use super::marked::{Marked, marked_words};
 use super::report::{Report, Span, brief, is_typo};
 use super::syntax::{Token, tokens};
@@ -40,8 +41,8 @@ impl Unshown {
 pub(super) fn check(span: Span, unshown: &Unshown, report: &mut Report<'_>) {
     let (text, offset) = (&report.text[span.clone()], span.start);
     let code = Code::find(text, 0..text.len());
-    let mut deny = |span: Span, message: String, help: String| {
-        let help = format!("{help}, or enclose plain text in `{{{{#raw}}}}` and `{{{{/raw}}}}`");
+    let mut deny = |span: Span, message: String, mut help: Help| {
+        help.text += ", or enclose plain text in `{{#raw}}` and `{{/raw}}`";
         report.deny(Lint::NearMiss, offset + span.start..offset + span.end, message).help(help);
     };
     let (mut depth, mut depth_at_block, mut blocks) = (0, 0, 0_usize);
@@ -51,13 +52,17 @@ pub(super) fn check(span: Span, unshown: &Unshown, report: &mut Report<'_>) {
                 let follows_tag = text[..span.start].ends_with("}}");
                 if follows_tag && depth == 0 && text[span.clone()].starts_with('}') {
                     let message = "this tag has one `}` too many".to_owned();
-                    deny(span.start..span.start + 1, message, "remove it".to_owned());
+                    deny(
+                        span.start..span.start + 1,
+                        message,
+                        Help::from("remove it").replacing_all(""),
+                    );
                 }
                 for (at, opening) in text[span.clone()].match_indices("{{!") {
                     let start = span.start + at;
                     if code.at(start) == Context::Prose {
                         let message = "this comment is never closed, and would be sent".to_owned();
-                        deny(start..start + opening.len(), message, "end it with `}}`".to_owned());
+                        deny(start..start + opening.len(), message, "end it with `}}`".into());
                     }
                 }
                 for marked in marked_words(text, span, &mut depth) {
@@ -68,7 +73,14 @@ pub(super) fn check(span: Span, unshown: &Unshown, report: &mut Report<'_>) {
                         let written = brief(&text[marked.span.clone()]);
                         let message =
                             format!("`{written}` is not a placeholder, and would be sent as it is");
-                        deny(marked.span, message, format!("write `{fix}`"));
+                        let help = Help::from(format!("write `{fix}`"));
+                        let is_whole =
+                            !fix.contains("NAME") && !fix.contains('…') && !marked.has_filter();
+                        deny(
+                            marked.span,
+                            message,
+                            if is_whole { help.replacing_all(&fix) } else { help },
+                        );
                     }
                 }
             }

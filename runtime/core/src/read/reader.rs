@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::cache::Cache;
+use super::help::near_or_all;
+use super::overlay::{self, Overlay};
 use super::paths::{scope_root, shown};
-use super::report::near_or_all;
-use super::text::{Unreadable, read_file};
+use super::text::Unreadable;
 use super::{Diagnostic, Lint, Options};
 use crate::contract::Validators;
 use crate::spec::{Keyword, OwnedSet};
@@ -32,7 +33,10 @@ pub struct Reader<'a> {
     pub(super) compiled: Option<OwnedSet>,
     pub(super) cache: Cache,
     pub(super) validators: Validators,
+    pub(super) overlay: Option<&'a Overlay>,
     pub(super) files: Vec<PathBuf>,
+    /// The files that could not be read.
+    pub(super) missed: Vec<PathBuf>,
     /// The problems found so far.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -55,7 +59,9 @@ impl<'a> Reader<'a> {
             compiled: None,
             cache: Cache::default(),
             validators: Validators::default(),
+            overlay: None,
             files: Vec::new(),
+            missed: Vec::new(),
             diagnostics: diagnostics.collect(),
         }
     }
@@ -72,7 +78,8 @@ impl<'a> Reader<'a> {
 
     /// Reads a file, and notes that the result depends on it.
     pub(super) fn read(&mut self, path: &Path) -> Result<String, Unreadable> {
-        let text = read_file(&self.base.join(path))?;
+        let text = overlay::read(self.overlay, &self.base.join(path))
+            .inspect_err(|_| self.missed.push(path.to_owned()))?;
         self.files.push(path.to_owned());
         Ok(text)
     }

@@ -1,6 +1,8 @@
 //! The sink for the problems of one file.
 
-use super::secrets::without_keys;
+use super::help::Help;
+pub(super) use super::help::{either, is_typo, nearest, slips};
+use super::secrets::{redacted, without_keys};
 pub(super) use super::text::Span;
 use super::{Diagnostic, Lint, Location, Options, Severity};
 use crate::spec::Keyword;
@@ -13,21 +15,38 @@ pub(super) struct Problem {
     span: Span,
     lint: Option<(Lint, Severity)>,
     message: String,
-    help: Option<String>,
+    help: Option<Help>,
     muted: bool,
 }
 
 impl Problem {
-    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
+    pub fn help(&mut self, help: impl Into<Help>) -> &mut Self {
         self.help = Some(help.into());
         self
     }
 
     /// Replaces the help if one of `known` is nearly `name`.
-    pub fn suggest<'a>(&mut self, name: &str, known: impl IntoIterator<Item = &'a str>) {
-        if let Some(help) = (!self.muted).then(|| did_you_mean(name, known)).flatten() {
+    pub fn suggest<'a>(
+        &mut self,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> &mut Self {
+        if let Some(help) = (!self.muted).then(|| Help::nearest(name, known)).flatten() {
             self.help(help);
         }
+        self
+    }
+
+    /// Leaves the suggestion to a person if `has_doubt` holds for what it would write.
+    pub fn doubt_if(&mut self, has_doubt: impl FnOnce(&str) -> bool) {
+        if let Some(help) = &mut self.help {
+            help.doubt_if(has_doubt);
+        }
+    }
+
+    /// The same for a name that can be right as it is, such as that of a file yet to be written.
+    pub fn doubt(&mut self) {
+        self.doubt_if(|_| true);
     }
 }
 
@@ -116,6 +135,11 @@ impl<'a> Report<'a> {
         self.errors
     }
 
+    /// The latest problem, if it is at `span`.
+    pub fn latest_at(&mut self, span: &Span) -> Option<&mut Problem> {
+        self.problems.last_mut().filter(|problem| problem.span == *span)
+    }
+
     fn push(&mut self, problem: Problem) -> &mut Problem {
         let index = self.problems.len();
         self.problems.push(problem);
@@ -140,10 +164,18 @@ impl<'a> Report<'a> {
             {
                 (start, number, line) = (start + line.len() + 1, number + 1, next);
             }
-            let mut diagnostic =
-                Diagnostic::error(self.path, without_keys(&message)).with_help(help);
-            let span = span.start - start..span.end.saturating_sub(start);
-            diagnostic.location = Some(Location::new(number, line, span));
+            let mut diagnostic = Diagnostic::error(self.path, without_keys(&message));
+            // What a message hides may be a secret, and no tool should touch that.
+            diagnostic.fix =
+                help.as_ref().and_then(|it| it.fix(self.text, span.clone())).filter(|fix| {
+                    let in_line = fix.span.start - start..fix.span.end - start;
+                    line.len() < Location::LONG_LINE
+                        && redacted(line).get(in_line) == Some(&fix.written)
+                });
+            diagnostic.help = help.map(|help| help.text);
+            let in_line = span.start - start..span.end.saturating_sub(start);
+            let location = Location::new(number, line, in_line);
+            diagnostic.location = Some(location.with_span(self.text, span));
             diagnostics.extend(match lint {
                 Some((lint, Severity::Warning)) => diagnostic.into_warning(lint, options),
                 _ => Some(Diagnostic { lint: lint.map(|(lint, _)| lint), ..diagnostic }),
@@ -155,43 +187,6 @@ impl<'a> Report<'a> {
         }
         diagnostics
     }
-}
-
-/// A help for the unknown `name`: the one of `known` that it is near, or else all of them.
-pub fn near_or_all<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
-    did_you_mean(name, known.clone()).unwrap_or_else(|| format!("expected {}", either(known)))
-}
-
-/// Names the one of `known` that `name` is most likely a slip for.
-pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    nearest(name, known).map(|known| format!("did you mean `{known}`?"))
-}
-
-pub(super) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let near = |known: &'a str| Some((slips(name, known, (known.len() / 3).min(3))?, known));
-    known.into_iter().filter_map(near).min().map(|(_, known)| known)
-}
-
-/// Whether `name` is `known`, or near enough to it to be refused as a slip.
-pub(super) fn is_typo(name: &str, known: &str) -> bool {
-    slips(name, known, (known.len() / 4).min(2)).is_some()
-}
-
-/// The edits from `name` to `known`, in any letter case, if they are at most `most`.
-pub(super) fn slips(name: &str, known: &str, most: usize) -> Option<usize> {
-    const LONG_NAME: usize = 48;
-    if name.len() > LONG_NAME || name.len().abs_diff(known.len()) > most {
-        return None;
-    }
-    let edits = strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
-    (edits <= most).then_some(edits)
-}
-
-/// `a`, `b` or `c`, each in backticks.
-pub(super) fn either<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let mut words: Vec<_> = words.into_iter().map(|word| format!("`{word}`")).collect();
-    let last = words.pop().unwrap_or_default();
-    if words.is_empty() { last } else { format!("{} or {last}", words.join(", ")) }
 }
 
 /// User's text, short enough to stand in a message.

@@ -1,6 +1,7 @@
 //! Finds what makes a valid schema check less than its author thinks.
 
 use super::Lint;
+use super::help::Help;
 use super::report::{MOST_ERRORS, Report, Span, brief, is_typo, nearest};
 use crate::json::{FORMATS, Json, NAMERS, escape_token};
 
@@ -94,7 +95,7 @@ const WRAPPED_IN: [&str; 6] =
 struct Slip {
     pointer: String,
     message: String,
-    help: String,
+    help: Help,
     is_error: bool,
 }
 
@@ -128,7 +129,7 @@ fn wrapper(schema: &Json) -> Option<Slip> {
         message: format!(
             "the schema is wrapped in `{key}`, as in a request, so nothing is checked"
         ),
-        help: "keep only the schema itself in this file".to_owned(),
+        help: "keep only the schema itself in this file".into(),
         is_error: true,
     })
 }
@@ -151,13 +152,17 @@ fn find(schema: &Json, pointer: &str, slips: &mut Vec<Slip>) {
 
 /// The slip, if `key` of `schema` looks like a check and is none.
 fn slip(schema: &Json, key: &str, value: &Json, pointer: String) -> Option<Slip> {
-    let meant = |word: &str| format!("did you mean `{word}`?");
     if let ("format", Some(format)) = (key, value.as_str()) {
         let letters = |text: &str| text.replace(['-', '_', ' '], "").to_lowercase();
         let known =
             FORMATS.into_iter().find(|it| *it != format && letters(it) == letters(format))?;
         let message = format!("`{}` is no format, so it is not checked", brief(format));
-        return Some(Slip { pointer, message, help: meant(known), is_error: true });
+        return Some(Slip {
+            pointer,
+            message,
+            help: Help::in_place_of(format, known),
+            is_error: true,
+        });
     }
     if checking_keywords().chain(NOTES).any(|it| it == key) || key.starts_with("x-") {
         return None;
@@ -167,10 +172,10 @@ fn slip(schema: &Json, key: &str, value: &Json, pointer: String) -> Option<Slip>
     let (help, is_error) = match foreign.or(near) {
         // Beside the real keyword, it is some tool's own.
         Some(keyword) if schema.get(keyword).is_some() || NOTES.contains(&keyword) => return None,
-        Some(keyword) => (meant(keyword), true),
+        Some(keyword) => (Help::in_place_of(key, keyword), true),
         // Below the root, it may be some tool's own.
         None if is_stray_property(schema, value) => {
-            ("put it under `properties`".to_owned(), pointer.matches('/').count() == 1)
+            ("put it under `properties`".into(), pointer.matches('/').count() == 1)
         }
         None => return None,
     };

@@ -2,13 +2,15 @@
 //!
 //! A serde derive stops at the first error. This goes on, so one build reports every key.
 
+use std::collections::HashSet;
 use std::ops::Deref;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::report::{Problem, Report, Span, brief, near_or_all};
+use super::report::{Problem, Report, Span, brief};
 use crate::json::Json;
+use crate::read::help::Help;
 use crate::spec::Keyword;
 
 /// A value with its place in the file.
@@ -77,9 +79,16 @@ impl<'n, 'r, 't> Node<'n, 'r, 't> {
         let Some(table) = self.toml.get_ref().as_table() else { return self.mismatch("a table") };
         let mut entries: Vec<_> = table.iter().collect();
         entries.sort_by_key(|(key, _)| key.span().start);
+        let mut suggested = HashSet::new();
         for (key, toml) in entries {
             let (name, key) = (key.get_ref(), self.shift(key.span()));
-            visit(Node { name, key, toml, offset: self.offset, report: self.report });
+            visit(Node { name, key: key.clone(), toml, offset: self.offset, report: self.report });
+            // A table cannot have a key twice.
+            if let Some(problem) = self.report.latest_at(&key) {
+                problem.doubt_if(|meant| {
+                    table.contains_key(meant) || !suggested.insert(meant.to_owned())
+                });
+            }
         }
         Some(())
     }
@@ -87,7 +96,7 @@ impl<'n, 'r, 't> Node<'n, 'r, 't> {
     pub fn unknown_key(self, known: &[&str]) {
         self.report
             .error(self.key, format!("unknown key `{}`", brief(self.name)))
-            .help(near_or_all(self.name, known.iter().copied()));
+            .help(Help::near_or_all(self.name, known.iter().copied()));
     }
 }
 
@@ -255,7 +264,7 @@ impl<K: Keyword> FromToml for K {
         let words = || K::ALL.iter().map(|it| it.word());
         K::from_word(&word).or_else(|| {
             node.error(format!("unknown {} `{}`", node.name, brief(&word)))
-                .help(near_or_all(&word, words()));
+                .help(Help::near_or_all(&word, words()));
             None
         })
     }

@@ -40,16 +40,21 @@ pub fn read_file(path: &Path) -> Result<String, Unreadable> {
         std::io::ErrorKind::NotFound => Unreadable("does not exist".to_owned()),
         _ => Unreadable(format!("cannot be read: {error}")),
     };
-    let refuse = |why: &str| Err(Unreadable(why.to_owned()));
     // Opening a FIFO would wait for a writer, so look first.
     let metadata = path.metadata().map_err(failed)?;
     if !metadata.is_file() {
-        return refuse("is not a regular file");
+        return Err(Unreadable("is not a regular file".to_owned()));
     }
     let mut bytes = Vec::with_capacity(metadata.len().min(MOST_BYTES) as usize + 1);
     File::open(path)
         .and_then(|it| it.take(MOST_BYTES + 1).read_to_end(&mut bytes))
         .map_err(failed)?;
+    text_of(bytes)
+}
+
+/// The same, from the file's bytes.
+pub(super) fn text_of(bytes: Vec<u8>) -> Result<String, Unreadable> {
+    let refuse = |why: &str| Err(Unreadable(why.to_owned()));
     if bytes.len() as u64 > MOST_BYTES {
         return refuse("is larger than the limit of 4 MiB");
     }
@@ -72,7 +77,8 @@ pub fn read_file(path: &Path) -> Result<String, Unreadable> {
     }
 }
 
-pub(crate) fn unix_lines(text: String) -> String {
+/// `text` with `\n` for every line end.
+pub fn unix_lines(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 

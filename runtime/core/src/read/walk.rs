@@ -6,7 +6,8 @@ use glob::{MatchOptions, Pattern};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
-use super::layout::{is_named, own_name, skill_file};
+use super::layout::{SKILL_FILE, is_named, own_name, skill_file};
+use super::overlay::never_saved;
 use super::paths::{has_extension, is_hidden, shown};
 use super::text::is_harmful;
 use super::{Diagnostic, Lint, Reader};
@@ -85,6 +86,23 @@ impl Reader<'_> {
                     None => problems.push((path, UNPRINTABLE.to_owned())),
                 },
                 Err(error) => problems.extend(describe(&error, &path).map(|why| (path, why))),
+            }
+        }
+        for path in never_saved(self.overlay, &root) {
+            let full = self.folder.join(&path);
+            let is_in_skill =
+                |it: &Entry| it.is_skill && it.path.parent().is_some_and(|it| full.starts_with(it));
+            if is_command(&path)
+                && !path.ancestors().any(skipped)
+                && !entries.iter().any(is_in_skill)
+            {
+                let skill = path.parent().filter(|_| path.ends_with(SKILL_FILE));
+                let name = skill.map_or_else(|| command_name(&path), printable);
+                entries.extend(name.map(|name| Entry {
+                    name,
+                    path: full,
+                    is_skill: skill.is_some(),
+                }));
             }
         }
         problems.sort();

@@ -5,7 +5,12 @@ use super::{Id, Model, Type};
 impl Model {
     /// Such as `{title, url?, tags: [string]}`. A field with no type is a string.
     pub fn outline(&self) -> String {
-        self.outline_of(self.root, 3)
+        self.outline_at(self.root)
+    }
+
+    /// The same for the type at `id`.
+    pub fn outline_at(&self, id: Id) -> String {
+        self.outline_of(id, 3)
     }
 
     fn outline_of(&self, id: Id, levels: usize) -> String {

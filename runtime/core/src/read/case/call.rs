@@ -6,7 +6,8 @@ use super::file::{CaseFile, Either};
 use super::named_file::NamedFiles;
 use crate::case::{Given, Input};
 use crate::json::Json;
-use crate::read::report::{Report, brief, near_or_all};
+use crate::read::help::Help;
+use crate::read::report::{Report, brief};
 use crate::read::table::{At, Named};
 use crate::spec::{Arg, ArgKind, Spec};
 use crate::{ArgError, Value, Words};
@@ -56,12 +57,17 @@ fn check_names(file: &CaseFile, command: &Spec, report: &mut Report<'_>) -> bool
         command.args.iter().map(|arg| &arg.name).chain(of_claude).map(|it| &**it).collect();
     for (name, json) in Named::readable(&file.args).filter(|(name, _)| !known.contains(name)) {
         let help = match (&known[..], &command.claude) {
-            _ if CaseFile::KEYS.contains(&name) => format!("move `{name}` to the top of the file"),
-            ([], Some(_)) => "this command names no arguments; write `words = [\"…\"]`".to_owned(),
-            ([], None) => "this command has no arguments".to_owned(),
-            _ => near_or_all(name, known.iter().copied()),
+            _ if CaseFile::KEYS.contains(&name) => {
+                format!("move `{name}` to the top of the file").into()
+            }
+            ([], Some(_)) => "this command names no arguments; write `words = [\"…\"]`".into(),
+            ([], None) => "this command has no arguments".into(),
+            _ => Help::near_or_all(name, known.iter().copied()),
         };
-        report.error(json.key.clone(), format!("unknown argument `{}`", brief(name))).help(help);
+        report
+            .error(json.key.clone(), format!("unknown argument `{}`", brief(name)))
+            .help(help)
+            .doubt_if(|meant| Named::readable(&file.args).any(|it| it.0 == meant));
     }
     report.errors() == errors
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::file::{CaseFile, Either};
 use super::named_file::NamedFiles;
 use crate::case::{Context, Input};
-use crate::read::report::{Report, brief, near_or_all};
+use crate::read::help::Help;
+use crate::read::report::{Report, brief};
 use crate::read::table::{At, Named};
 use crate::render::Scope;
 use crate::spec::Spec;
@@ -29,8 +30,9 @@ pub(super) fn read(
         if known().all(|it| it != key) {
             let message =
                 format!("`{}` has no shell span or mention `{}`", command.name, brief(key));
-            let help = known().next().map_or("remove it".to_owned(), |_| near_or_all(key, known()));
-            report.error(value.key.clone(), message).help(help);
+            let help =
+                known().next().map_or("remove it".into(), |_| Help::near_or_all(key, known()));
+            report.error(value.key.clone(), message).help(help).doubt();
         }
         let input = match &value.value {
             Either::Text(text) => Some(Input::Text(text.clone())),

@@ -11,6 +11,7 @@ use super::futile::check_ignore_case;
 use super::shape::{Kind, Shape};
 use crate::case::{Assertion, Expect};
 use crate::json::{Json, is_pointer, pointer_tokens};
+use crate::read::help::Help;
 use crate::read::report::{Report, brief};
 use crate::read::table::{At, Node, value_of};
 use crate::spec::{Format, Spec};
@@ -109,7 +110,9 @@ fn misplaced(entry: Node<'_, '_, '_>, command: &Spec, answer: &Shape<'_>) {
         let help = "check the text with `contains`, `matches` or `equals`".to_owned();
         (format!("a pointer needs a JSON answer, and `{command}` answers with text"), help)
     } else if answer.declares(&[entry.name]) {
-        (unknown, format!("did you mean `\"/{name}\"`?"))
+        let pointer = format!("{:?}", format!("/{}", crate::json::escape_token(entry.name)));
+        entry.report.error(entry.key, unknown).help(Help::instead(&pointer));
+        return;
     } else if CheckTable::KEYS.contains(&entry.name) {
         let help = format!("say which value to check, as in `\"/key\" = {{ {name} = … }}`");
         (format!("`{name}` needs a pointer, since `{command}` answers with JSON"), help)

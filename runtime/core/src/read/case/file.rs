@@ -6,6 +6,7 @@ use toml::de::DeValue;
 
 use crate::Bounded;
 use crate::json::Json;
+use crate::read::help::Help;
 use crate::read::report::{Report, brief, slips};
 use crate::read::table::{At, FromToml, Integer, Named, Node, Strings, table};
 
@@ -163,7 +164,9 @@ pub(super) fn report_near_miss(toml: &Spanned<DeValue<'_>>, report: &mut Report<
             .help("write `[expect]`, and the checks under it");
     } else if let Some(key) = keys().find(|key| is_near(key.get_ref())) {
         let message = format!("unknown key `{}`", brief(key.get_ref()));
-        report.error(key.span(), message).help("did you mean `expect`?");
+        report.error(key.span(), message).help(
+            Help::nearest(key.get_ref(), ["expect"]).unwrap_or_else(|| Help::instead("expect")),
+        );
     } else if let Some(key) = keys().find(|key| {
         is_of_a_case(key.get_ref()) || ExpectTable::keys().any(|it| it == key.get_ref())
     }) {

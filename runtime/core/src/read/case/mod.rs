@@ -18,16 +18,16 @@ pub(super) use file::CaseFile;
 
 use super::layout::whole_path;
 use super::paths::{scope_root, shown};
-use super::report::{Report, did_you_mean};
+use super::report::Report;
 use super::table::{Node, document};
-use super::text::{Unreadable, read_file};
-use super::{Diagnostic, Folder, Options};
+use super::text::Unreadable;
+use super::{Diagnostic, Folder, Options, Overlay, Reader, did_you_mean, overlay};
 use crate::Shared;
 use crate::case::{self, Case};
 use crate::spec::Spec;
 use expect::Expectations;
 use named_file::NamedFiles;
-use walk::Found;
+pub(super) use walk::Found;
 
 /// All that reading a folder's cases gives.
 #[derive(Debug, Default)]
@@ -96,43 +96,42 @@ fn read_beside(
     let broken = commands.broken.iter().map(|spec| (&*spec.name, None));
     let whole = commands.set.commands.iter().map(|spec| (&*spec.name, Some(spec)));
     let root = scope_root(folder).join(case::FOLDER);
-    let mut reader = CaseReader {
-        base,
-        options,
-        commands: broken.chain(whole).collect(),
-        expectations: Expectations::default(),
-        named: NamedFiles::new(base, &root),
-    };
+    let mut reader = CaseReader::new(base, &root, (options, None), broken.chain(whole).collect());
     let names: BTreeSet<_> = reader.commands.keys().copied().collect();
-    let mut read = Vec::new();
-    for found in walk::find(base, folder, &root, &names, options, &mut cases.diagnostics) {
-        let outcome = reader.read(&found);
-        read.push((found, outcome));
-    }
-    for (found, outcome) in read {
-        let diagnostics = match outcome {
-            Outcome::Other => continue,
-            Outcome::Unsure(_) if reader.named.contains(&found.path) => continue,
-            Outcome::Case(case) => {
-                cases.files.push(found.path);
-                cases.cases.push(*case);
-                continue;
-            }
-            Outcome::Unsure(diagnostics) | Outcome::Broken(diagnostics) => {
-                cases.diagnostics.extend(diagnostics.iter().cloned());
-                diagnostics
-            }
-            Outcome::BrokenCommand => {
-                let message = format!("the command `{}` has errors", found.command());
-                vec![Diagnostic::error(shown(&found.path), message)]
-            }
-        };
-        cases.files.push(found.path.clone());
-        cases.broken.push(BrokenCase { name: found.name, path: found.path, diagnostics });
-    }
+    let found = walk::find(base, folder, &root, &names, (options, None), &mut cases.diagnostics);
+    reader.read_all(found, cases);
     cases.diagnostics.extend(strays::warnings(base, &root, &names, &cases.files, options));
     cases.files.extend(reader.named.into_paths());
 }
+
+/// The files beside `folder` that may be cases of the commands with these `names`.
+pub(super) fn find_beside(
+    reader: &mut Reader<'_>,
+    folder: &Path,
+    names: &BTreeSet<&str>,
+) -> Vec<Found> {
+    let (root, how) = (scope_root(folder).join(case::FOLDER), (reader.options, reader.overlay));
+    walk::find(reader.base, folder, &root, names, how, &mut reader.diagnostics)
+}
+
+/// Gives `reader` the problems and the files of some cases that were found beside `folder`.
+pub(super) fn check(
+    reader: &mut Reader<'_>,
+    folder: &Path,
+    commands: Commands<'_>,
+    found: Vec<Found>,
+) {
+    let (root, how) = (scope_root(folder).join(case::FOLDER), (reader.options, reader.overlay));
+    let (mut inner, mut cases) =
+        (CaseReader::new(reader.base, &root, how, commands), Cases::default());
+    reader.files.extend(found.iter().map(|found| found.path.clone()));
+    inner.read_all(found, &mut cases);
+    reader.files.extend(inner.named.into_paths());
+    reader.diagnostics.extend(cases.diagnostics);
+}
+
+/// By name. `None` is a command with errors.
+type Commands<'a> = BTreeMap<&'a str, Option<&'a Shared<Spec>>>;
 
 /// What a `.toml` file turned out to be.
 enum Outcome {
@@ -148,16 +147,51 @@ enum Outcome {
 struct CaseReader<'a> {
     base: &'a Path,
     options: &'a Options,
-    /// `None` is a command with errors.
-    commands: BTreeMap<&'a str, Option<&'a Shared<Spec>>>,
+    overlay: Option<&'a Overlay>,
+    commands: Commands<'a>,
     expectations: Expectations,
     named: NamedFiles<'a>,
 }
 
-impl CaseReader<'_> {
+impl<'a> CaseReader<'a> {
+    fn new(
+        base: &'a Path,
+        root: &'a Path,
+        (options, overlay): (&'a Options, Option<&'a Overlay>),
+        commands: Commands<'a>,
+    ) -> Self {
+        let (expectations, named) = (Expectations::default(), NamedFiles::new(base, root));
+        Self { base, options, overlay, commands, expectations, named }
+    }
+
+    fn read_all(&mut self, found: Vec<Found>, cases: &mut Cases) {
+        let outcomes: Vec<_> = found.iter().map(|found| self.read(found)).collect();
+        for (found, outcome) in found.into_iter().zip(outcomes) {
+            let diagnostics = match outcome {
+                Outcome::Other => continue,
+                Outcome::Unsure(_) if self.named.contains(&found.path) => continue,
+                Outcome::Case(case) => {
+                    cases.files.push(found.path);
+                    cases.cases.push(*case);
+                    continue;
+                }
+                Outcome::Unsure(diagnostics) | Outcome::Broken(diagnostics) => {
+                    cases.diagnostics.extend(diagnostics.iter().cloned());
+                    diagnostics
+                }
+                Outcome::BrokenCommand => {
+                    let message = format!("the command `{}` has errors", found.command());
+                    vec![Diagnostic::error(shown(&found.path), message)]
+                }
+            };
+            cases.files.push(found.path.clone());
+            cases.broken.push(BrokenCase { name: found.name, path: found.path, diagnostics });
+        }
+    }
+
     fn read(&mut self, found: &Found) -> Outcome {
         let (path, command) = (shown(&found.path), self.commands.get(found.command()).copied());
-        let text = match read_file(&self.base.join(&found.path)) {
+        let text = match overlay::read(self.overlay, &self.base.join(&found.path)) {
             Ok(text) => text,
             Err(_) if command.is_none() => return Outcome::Other,
             Err(Unreadable(why)) => {

@@ -42,7 +42,8 @@ impl<'a> NamedFiles<'a> {
                 report
                     .error(span.clone(), message("does not exist"))
                     .help(format!("name a file in `{}`", shown(folder)))
-                    .suggest(name, beside.iter().map(String::as_str));
+                    .suggest(name, beside.iter().map(String::as_str))
+                    .doubt();
             }
             Err(why) => _ = report.error(span.clone(), message(&format!("cannot be read: {why}"))),
             Ok(_) if !self.holds(&full) => {

@@ -1,7 +1,8 @@
 //! What the type model says of the value at one place in an answer.
 
 use crate::json::Json;
-use crate::read::report::{Report, Span, brief, either, near_or_all};
+use crate::read::help::Help;
+use crate::read::report::{Report, Span, brief, either};
 use crate::types::{Id, Model, Type};
 
 #[derive(Clone)]
@@ -70,9 +71,9 @@ impl<'m> Shape<'m> {
             Err(keys) => keys,
         };
         let help = match keys[..] {
-            [] if self.may_be(Kind::Array) => "an array has indexes, which count from 0".to_owned(),
-            [] => format!("the value before it is {}", self.kinds()),
-            _ => near_or_all(token, keys.iter().copied()),
+            [] if self.may_be(Kind::Array) => "an array has indexes, which count from 0".into(),
+            [] => format!("the value before it is {}", self.kinds()).into(),
+            _ => Help::near_or_all(token, keys.iter().copied()),
         };
         report.error(span.clone(), format!("the schema has no `{}` here", brief(token))).help(help);
         None
@@ -170,7 +171,7 @@ impl<'m> Shape<'m> {
         };
         report
             .error(span.clone(), format!("the schema allows no `{}` here", brief(text)))
-            .help(near_or_all(text, choices.iter().copied()));
+            .help(Help::near_or_all(text, choices.iter().copied()));
         None
     }
 

@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::case::{FOLDER, RECORDED};
-use crate::read::paths::{has_extension, is_hidden, shown};
+use crate::read::overlay::never_saved;
+use crate::read::paths::{has_extension, has_hidden_part, is_hidden, shown};
 use crate::read::walk::{MOST_LEVELS, command_name, is_excluded};
-use crate::read::{Diagnostic, Options, Reader};
+use crate::read::{Diagnostic, Options, Overlay, Reader};
 
 /// A `.toml` file that has not been read yet.
-pub(super) struct Found {
+#[derive(Clone)]
+pub(in crate::read) struct Found {
     pub name: String,
     /// From the base.
     pub path: PathBuf,
@@ -31,7 +33,7 @@ pub(super) fn find(
     folder: &Path,
     root: &Path,
     commands: &BTreeSet<&str>,
-    options: &Options,
+    (options, overlay): (&Options, Option<&Overlay>),
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Found> {
     let full = base.join(root);
@@ -69,6 +71,12 @@ pub(super) fn find(
                 refuse(format!("this cannot be read: {why}"));
             }
             _ => {}
+        }
+    }
+    for path in never_saved(overlay, &full) {
+        let is_ours = path.parent().is_some_and(|parent| ours.contains(parent));
+        if is_ours && has_extension(&path, "toml") && !has_hidden_part(&path) {
+            found.extend(command_name(&path).map(|name| Found { name, path: root.join(&path) }));
         }
     }
     found.sort_by(|a, b| a.name.split('/').cmp(b.name.split('/')).then(a.path.cmp(&b.path)));

@@ -6,6 +6,7 @@ use super::body::{Body, Meaning, VARIABLES, run};
 use crate::Text;
 use crate::read::Lint;
 use crate::read::code::Context;
+use crate::read::help::Help;
 use crate::read::marked::Marked;
 use crate::read::report::{Report, Span, brief, is_typo};
 
@@ -41,7 +42,7 @@ pub(super) fn check(
 
 fn flag(body: &Body<'_>, span: Span, meant: &str, report: &mut Report<'_>) {
     let message = format!("`{}` is not a placeholder", brief(&body.text[span.clone()]));
-    report.suspect(Lint::NearMiss, span, message).help(format!("did you mean `${meant}`?"));
+    report.suspect(Lint::NearMiss, span, message).help(Help::instead(&format!("${meant}")));
 }
 
 /// `$ARGUMENT` or `$isue`.

@@ -8,6 +8,7 @@ use super::{Key, names};
 use crate::json::{Json, last_of_each};
 use crate::read::Lint;
 use crate::read::frontmatter::is_ban;
+use crate::read::help::Help;
 use crate::read::report::{Report, brief, slips};
 use crate::spec::Keyword;
 use crate::{List, Text};
@@ -54,7 +55,7 @@ fn check(field: &YamlField<'_>, unfilled: &HashSet<&str>, report: &mut Report<'_
         }
         _ => report.warn(Lint::MisspelledKey, key.clone(), message),
     };
-    problem.help(format!("did you mean `{}`?", known.word()));
+    problem.help(Help::in_place_of(name, known.word()));
 }
 
 /// An indent or an open quote can make a ban a part of the value above it.

@@ -15,6 +15,7 @@ pub(super) use literals::check_extra;
 pub(super) use model::{ModelFile, check_model_name};
 pub use setting::read_setting;
 
+use super::overlay::never_saved;
 use super::paths::{has_extension, is_hidden, shown};
 use super::report::{Report, brief};
 use super::secrets::masked;
@@ -114,6 +115,8 @@ impl Reader<'_> {
         });
         let mut paths: Vec<PathBuf> =
             listed.iter().map(|entry| folder.join(entry.file_name())).collect();
+        let unsaved = never_saved(self.overlay, &self.base.join(folder));
+        paths.extend(unsaved.iter().filter(|it| it.iter().count() == 1).map(|it| folder.join(it)));
         paths.retain(|path| has_extension(path, "toml") && !is_hidden(path));
         paths.sort();
         let read = |path: &PathBuf| {

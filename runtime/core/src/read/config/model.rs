@@ -56,7 +56,8 @@ pub(super) fn read(
         report
             .error(name.span.clone(), format!("unknown backend `{}`", brief(name)))
             .help("define it in `backends/`")
-            .suggest(name, known);
+            .suggest(name, known)
+            .doubt();
     }
     if let Some((name, backend)) = name.zip(backend) {
         let operations = backend.effective_operations();
@@ -126,10 +127,12 @@ pub(in crate::read) fn check_model_name(
         }
         None => {
             let known = set.models.iter().map(|it| &*it.id).chain(ALIASES.iter().map(|it| it.name));
-            return report
+            report
                 .error(name.span.clone(), format!("unknown model `{}`", brief(name)))
                 .help("name a file in `models/`, or write `BACKEND/MODEL`")
-                .suggest(name, known);
+                .suggest(name, known)
+                .doubt();
+            return;
         }
     };
     if !fits {

@@ -4,9 +4,9 @@ mod line;
 mod misplaced;
 mod prose;
 
-use super::Lint;
 use super::report::{Report, Span};
 use super::text::{is_invisible, lines, trimmed};
+use super::{FileKind, Lint};
 pub(super) use line::{
     is_ban, is_filler, is_toml_line, looks_like_fence, names_tool_rule, yaml_key,
 };
@@ -24,6 +24,16 @@ pub(super) fn split(report: &mut Report<'_>) -> Option<Parts> {
     misplaced::check(&parts, report);
     // What else seems wrong with such a file follows from its fences.
     (report.errors() == errors).then_some(parts)
+}
+
+/// Where the frontmatter of a half-typed command is, and the dialect that it seems to have.
+pub fn guess_frontmatter(text: &str) -> Option<(Span, FileKind)> {
+    let mut rest = lines(text, 0..text.len()).skip_while(|(_, line)| line.trim().is_empty());
+    let (open, _) = rest.next().filter(|(_, first)| line::is_fence(first))?;
+    let end = rest.find(|(_, it)| line::is_fence(it)).map_or(text.len(), |(close, _)| close.start);
+    let has = |is_such: fn(&str) -> bool| text[open.end..end].lines().any(is_such);
+    let is_yaml = has(|it| yaml_key(it).is_some()) && !has(is_toml_line);
+    Some((open.end..end, if is_yaml { FileKind::Claude } else { FileKind::Command }))
 }
 
 fn split_at_fences(report: &mut Report<'_>) -> Option<Parts> {

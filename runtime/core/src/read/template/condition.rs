@@ -1,6 +1,5 @@
 //! What stands after `#if`: a path, and perhaps `==` or `!=` with a literal.
 
-use super::found::Refusal;
 use crate::Value;
 use crate::json::Json;
 use crate::read::report::brief;
@@ -11,6 +10,9 @@ pub(super) struct Condition<'t> {
     pub equals: Option<(Value, &'t str)>,
     pub is_negated: bool,
 }
+
+/// An error, and a help for it.
+type Refusal = (String, String);
 
 /// `word` is the block's, such as `if`.
 pub(super) fn parse<'t>(word: &str, text: &'t str) -> Result<Condition<'t>, Refusal> {

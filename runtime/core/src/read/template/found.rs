@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use crate::Value;
-use crate::read::report::{brief, near_or_all};
+use crate::read::help::Help;
+use crate::read::report::brief;
 use crate::spec::{Path, Root};
 use crate::types::{Id, Model, Others, Type};
 
@@ -23,7 +24,7 @@ pub(super) struct Found {
 }
 
 /// An error, and a help for it.
-pub(super) type Refusal = (String, String);
+pub(super) type Refusal = (String, Help);
 
 impl Found {
     /// The whole of `model`.
@@ -80,12 +81,12 @@ impl Found {
         }
         if inner.is_empty() {
             let help = match known[..] {
-                [] if self.is_list() => format!("it is a list, so use `{{{{#each {name}}}}}`"),
-                [] if self.is_open() => {
-                    "its schema must name a field before a template can".to_owned()
+                [] if self.is_list() => {
+                    format!("it is a list, so use `{{{{#each {name}}}}}`").into()
                 }
-                [] => "only a record has fields".to_owned(),
-                _ => near_or_all(key, known.iter().copied()),
+                [] if self.is_open() => "its schema must name a field before a template can".into(),
+                [] => "only a record has fields".into(),
+                _ => Help::near_or_all(key, known.iter().copied()),
             };
             return Err((format!("`{}` has no field `{}`", brief(name), brief(key)), help));
         }
@@ -159,15 +160,15 @@ impl Found {
         let help = match (literal, self.types().next()) {
             (Value::Text(text), _) if choices.contains(&&**text) => return Ok(()),
             (Value::Text(text), _) if !choices.is_empty() => {
-                near_or_all(text, choices.iter().copied())
+                Help::near_or_all(text, choices.iter().copied())
             }
             (_, Some(Type::Text | Type::Enum(_) | Type::Constant(_))) => {
-                "compare it with text in quotes".to_owned()
+                "compare it with text in quotes".into()
             }
-            (_, Some(Type::Boolean)) => "compare it with `true` or `false`".to_owned(),
-            (_, Some(Type::Integer(_))) => "compare it with a whole number".to_owned(),
-            (_, Some(Type::Number)) => "compare it with a number".to_owned(),
-            _ => "only text, a number or a boolean can be compared".to_owned(),
+            (_, Some(Type::Boolean)) => "compare it with `true` or `false`".into(),
+            (_, Some(Type::Integer(_))) => "compare it with a whole number".into(),
+            (_, Some(Type::Number)) => "compare it with a number".into(),
+            _ => "only text, a number or a boolean can be compared".into(),
         };
         Err((format!("`{}` is never {}", brief(name), brief(written)), help))
     }

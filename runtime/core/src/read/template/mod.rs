@@ -12,10 +12,10 @@ use super::report::{Problem, Report, Span};
 use super::syntax::{OPEN_COMMENT, Token, tokens};
 use super::table::At;
 use crate::Text;
+use crate::read::help::Help;
 use crate::spec::{Piece, Role, Template};
 use crate::types::Model;
 use blocks::Open;
-use found::Refusal;
 
 pub(super) struct Slot {
     pub index: usize,
@@ -152,7 +152,7 @@ impl<'c, 'r, 't> Checker<'c, 'r, 't> {
     }
 
     /// The value of `result`, or else its refusal is reported at `span`.
-    fn accept<T>(&mut self, span: Span, result: Result<T, Refusal>) -> Option<T> {
+    fn accept<T>(&mut self, span: Span, result: Result<T, (String, impl Into<Help>)>) -> Option<T> {
         result.map_err(|(message, help)| _ = self.error(span, message).help(help)).ok()
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::found::Found;
 use super::{Checker, EnvAccess, is_variable};
 use crate::Shared;
+use crate::read::help::Help;
 use crate::read::report::{Span, brief, either};
 use crate::read::syntax::Tag;
 use crate::spec::{Piece, Root};
@@ -172,26 +173,34 @@ impl Checker<'_, '_, '_> {
                 .suggest(id, ids);
         } else {
             let help = match names.in_command {
-                _ if name.contains("{{") => "a `}}` is missing before the next `{{`".to_owned(),
-                _ if matches!(this, Some(Some(_))) => format!("did you mean `this.{name}`?"),
-                _ if name.starts_with('@') => format!("use {}", either(POSITIONS.map(|it| it.0))),
+                _ if name.contains("{{") => "a `}}` is missing before the next `{{`".into(),
+                _ if matches!(this, Some(Some(_))) => {
+                    Help::in_place_of(name, &format!("this.{name}"))
+                }
+                _ if name.starts_with('@') => {
+                    format!("use {}", either(POSITIONS.map(|it| it.0))).into()
+                }
                 true if tag.block().is_some() => {
-                    "a block takes `input`, `args.NAME`, `this` or a field of one".to_owned()
+                    "a block takes `input`, `args.NAME`, `this` or a field of one".into()
                 }
                 true => "use `input`, `args.NAME`, `env.NAME`, `partials.ID` or `schemas.ID`, or \
                          enclose plain braces in `{{#raw}}` and `{{/raw}}`"
-                    .to_owned(),
-                false if names.args.is_empty() => "only `env.NAME` can be used here".to_owned(),
-                false => format!("use {}", either(crate::spec::BackendSpec::PROGRAM_VALUES)),
+                    .into(),
+                false if names.args.is_empty() => "only `env.NAME` can be used here".into(),
+                false => format!("use {}", either(crate::spec::BackendSpec::PROGRAM_VALUES)).into(),
             };
             let as_arg = format!("args.{name}");
-            let meant = if names.args.contains_key(&as_arg) { &as_arg } else { name };
-            self.error(
+            let problem = self.error(
                 tag.span.clone(),
                 format!("unknown placeholder `{}`", brief(&self.text[tag.span.clone()])),
-            )
-            .help(help)
-            .suggest(meant, declared().chain(names.in_command.then_some("input")));
+            );
+            if names.args.contains_key(&as_arg) {
+                problem.help(Help::in_place_of(name, &as_arg));
+            } else {
+                problem
+                    .help(help)
+                    .suggest(name, declared().chain(names.in_command.then_some("input")));
+            }
         }
         *self.names = names;
     }

@@ -2,7 +2,8 @@
 
 use super::value_table::{Fields, ValueTable, ValueType, key_of};
 use crate::json::{FORMATS, Json};
-use crate::read::report::{Report, brief, near_or_all};
+use crate::read::help::Help;
+use crate::read::report::{Report, brief};
 use crate::read::table::{At, value_of};
 use crate::spec::Keyword;
 
@@ -79,7 +80,7 @@ fn scalar(table: &At<ValueTable>, report: &mut Report<'_>) -> Json {
         if !FORMATS.contains(&format.as_str()) {
             report
                 .error(format.span.clone(), format!("unknown format `{}`", brief(format)))
-                .help(near_or_all(format, FORMATS));
+                .help(Help::near_or_all(format, FORMATS));
         }
         schema.set("format", format.as_str().into());
     }

@@ -1,0 +1,171 @@
+//! What to do about a problem: the words for a person, and with a suggestion the edit for a tool.
+
+use super::secrets::looks_like_key;
+use super::text::Span;
+
+/// An edit that follows a diagnostic's suggestion.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fix {
+    /// The bytes to replace, counted as [`Location::span`](super::Location::span) is.
+    pub span: Span,
+    /// What stands there.
+    pub written: String,
+    /// What to write there.
+    pub replacement: String,
+    /// Whether the author can have meant nothing else, so that it is safe to apply unseen.
+    pub is_certain: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Help {
+    pub text: String,
+    edit: Option<Edit>,
+}
+
+struct Edit {
+    /// The word to replace within the problem's span, or else all of that.
+    word: Option<String>,
+    replacement: String,
+    is_certain: bool,
+}
+
+impl<T: Into<String>> From<T> for Help {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), edit: None }
+    }
+}
+
+impl Help {
+    /// Suggests `meant` in place of all that the problem marks.
+    pub fn instead(meant: &str) -> Self {
+        Self::from(format!("did you mean `{meant}`?")).replacing_all(meant)
+    }
+
+    /// Suggests `meant` in place of `word`, which is within what the problem marks.
+    pub fn in_place_of(word: &str, meant: &str) -> Self {
+        let mut help = Self::instead(meant);
+        // How these are escaped depends on the quotes around the word.
+        help.edit.take_if(|_| meant.contains(['"', '\'', '\\', '\n']));
+        if let Some(edit) = &mut help.edit {
+            edit.word = Some(word.to_owned());
+        }
+        help
+    }
+
+    /// Suggests the one of `known` that `name` is most likely a slip for.
+    pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        let near = near_names(name, known);
+        let mut help = Self::in_place_of(name, near.first()?);
+        if let Some(edit) = &mut help.edit {
+            edit.is_certain = near.len() == 1 && is_slip_of_the_hand(name, near[0]);
+        }
+        Some(help)
+    }
+
+    /// The same, or else lists them all.
+    pub fn near_or_all<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> Self {
+        Self::nearest(name, known.clone())
+            .unwrap_or_else(|| format!("expected {}", either(known)).into())
+    }
+
+    /// Adds the edit that writes `replacement` in place of all that the problem marks.
+    pub fn replacing_all(self, replacement: &str) -> Self {
+        let edit = Edit { word: None, replacement: replacement.to_owned(), is_certain: false };
+        Self { edit: Some(edit), ..self }
+    }
+
+    /// Leaves the edit to a person if `has_doubt` holds for its replacement.
+    pub fn doubt_if(&mut self, has_doubt: impl FnOnce(&str) -> bool) {
+        if let Some(edit) = &mut self.edit {
+            edit.is_certain &= !has_doubt(&edit.replacement);
+        }
+    }
+
+    /// The edit for a problem at `span` of `text`, if its place is clear.
+    pub fn fix(&self, text: &str, span: Span) -> Option<Fix> {
+        let Edit { word, replacement, is_certain } = self.edit.as_ref()?;
+        let marked = text.get(span.clone())?;
+        let (at, written) = match word {
+            Some(word) => (only_place(word, marked)?, word.as_str()),
+            None => (0, marked),
+        };
+        (!written.is_empty() && written != replacement && !looks_like_key(written)).then(|| Fix {
+            span: span.start + at..span.start + at + written.len(),
+            written: written.to_owned(),
+            replacement: replacement.clone(),
+            is_certain: *is_certain,
+        })
+    }
+}
+
+/// Where `word` stands by itself in `text`, if it does so once.
+fn only_place(word: &str, text: &str) -> Option<usize> {
+    let is_inner = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+    let mut places = text.match_indices(word).map(|(at, _)| at).filter(|&at| {
+        !text[..at].ends_with(is_inner) && !text[at + word.len()..].starts_with(is_inner)
+    });
+    places.next().filter(|_| places.next().is_none())
+}
+
+/// Whether `name` is hardly a word of its own, as `link` is beside `line`, or `tones` beside `tone`:
+/// it differs by its case or dashes, by two swapped letters, or by one letter inside a long word.
+fn is_slip_of_the_hand(name: &str, meant: &str) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace('-', "_").chars().collect::<Vec<_>>();
+    let mut both = [letters(name), letters(meant)];
+    both.sort_by_key(Vec::len);
+    let [short, long] = both;
+    let same = short.iter().zip(&long).take_while(|(a, b)| a == b).count();
+    match (&short[same..], &long[same..]) {
+        ([], []) => true,
+        (_, [first, ..]) if !first.is_alphabetic() => false,
+        ([a, b, rest @ ..], [c, d, other @ ..]) if (a, b, rest) == (d, c, other) => {
+            long.len() >= 5 && a.is_alphabetic()
+        }
+        (rest, [_, other @ ..]) => long.len() >= 7 && same > 0 && !rest.is_empty() && rest == other,
+        _ => false,
+    }
+}
+
+/// A help for the unknown `name`: the one of `known` that it is near, or else all of them.
+pub fn near_or_all<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    Help::near_or_all(name, known).text
+}
+
+/// Names the one of `known` that `name` is most likely a slip for.
+pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    Help::nearest(name, known).map(|help| help.text)
+}
+
+pub(super) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    near_names(name, known).first().copied()
+}
+
+/// Those of `known` that `name` may be a slip for, the nearest first.
+fn near_names<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let near = |known: &'a str| Some((slips(name, known, (known.len() / 3).min(3))?, known));
+    let near: std::collections::BTreeSet<_> = known.into_iter().filter_map(near).collect();
+    near.into_iter().map(|(_, known)| known).collect()
+}
+
+/// Whether `name` is `known`, or near enough to it to be refused as a slip.
+pub(super) fn is_typo(name: &str, known: &str) -> bool {
+    slips(name, known, (known.len() / 4).min(2)).is_some()
+}
+
+/// The edits from `name` to `known`, in any letter case, if they are at most `most`.
+pub(super) fn slips(name: &str, known: &str, most: usize) -> Option<usize> {
+    const LONG_NAME: usize = 48;
+    if name.len() > LONG_NAME || name.len().abs_diff(known.len()) > most {
+        return None;
+    }
+    let edits = strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
+    (edits <= most).then_some(edits)
+}
+
+/// `a`, `b` or `c`, each in backticks.
+pub(super) fn either<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let mut words: Vec<_> = words.into_iter().map(|word| format!("`{word}`")).collect();
+    let last = words.pop().unwrap_or_default();
+    if words.is_empty() { last } else { format!("{} or {last}", words.join(", ")) }
+}

@@ -1,0 +1,82 @@
+//! Applies the fixes that are certain, and leaves every other byte as it was.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::Path;
+
+use include_commands_core::read::text::{Encoding, decode};
+use include_commands_core::read::{Diagnostic, Fix};
+
+use crate::{Failure, say};
+
+/// Says each change, and tells whether there was one.
+pub fn apply(
+    diagnostics: &[Diagnostic],
+    may_change: impl Fn(&Path) -> bool,
+) -> Result<bool, Failure> {
+    let mut by_file = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for diagnostic in diagnostics.iter().filter(|it| may_change(Path::new(&it.path))) {
+        if let (Some(fix), Some(at)) = (&diagnostic.fix, &diagnostic.location)
+            && fix.is_certain
+        {
+            by_file.entry(&diagnostic.path).or_default().insert(fix.span.start, (fix, at.line));
+        }
+    }
+    for (path, fixes) in &by_file {
+        rewrite(Path::new(path), fixes.values().map(|(fix, _)| *fix))
+            .map_err(|why| Failure::Message(format!("cannot fix `{path}`: {why}")))?;
+        for (Fix { written, replacement, .. }, line) in fixes.values() {
+            let change = format!("fixed {path}:{line}: `{written}` is now `{replacement}`");
+            // In GitHub Actions, a name must not start a line or hold the older form of a command.
+            say(io::stderr(), change.replace('\n', " ").replace("##[", "## ["));
+        }
+    }
+    Ok(!by_file.is_empty())
+}
+
+/// `fixes` are in the order of the file.
+fn rewrite<'a>(path: &Path, fixes: impl Iterator<Item = &'a Fix>) -> io::Result<()> {
+    let bytes = std::fs::read(path)?;
+    let bom = Encoding::for_bom(&bytes);
+    let mut new = bytes[..bom.map_or(0, |(_, length)| length)].to_vec();
+    let text = match decode(bytes, None) {
+        (text, false) => edited(&text, fixes),
+        (_, true) => None,
+    };
+    let text = text.ok_or_else(|| io::Error::other("it has changed since it was checked"))?;
+    match bom.map(|(encoding, _)| encoding.name()) {
+        Some("UTF-16LE") => new.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+        Some("UTF-16BE") => new.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+        _ => new.extend(text.bytes()),
+    }
+    replace(path, &new)
+}
+
+fn edited<'a>(text: &str, fixes: impl Iterator<Item = &'a Fix>) -> Option<String> {
+    // A span counts each line end as one byte.
+    let dropped = text.match_indices("\r\n").enumerate().map(|(before, (at, _))| at - before);
+    let dropped: Vec<_> = dropped.collect();
+    let (mut new, mut done) = (String::new(), 0);
+    for fix in fixes {
+        let start = fix.span.start + dropped.partition_point(|&at| at < fix.span.start);
+        text.get(start..)?.strip_prefix(&fix.written)?;
+        new.extend([text.get(done..start)?, &fix.replacement]);
+        done = start + fix.written.len();
+    }
+    Some(new + &text[done..])
+}
+
+/// Replaces the file in one step. A link stays a link, and the permissions stay.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = path.canonicalize()?;
+    let permissions = path.metadata()?.permissions();
+    if permissions.readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    draft.write_all(bytes)?;
+    draft.as_file().set_permissions(permissions)?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path)?;
+    Ok(())
+}

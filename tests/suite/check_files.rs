@@ -1,0 +1,121 @@
+//! `check` with single files, `--fix` and `--format github`.
+
+use std::os::unix::fs::PermissionsExt;
+
+use include_commands_tests::{Folder, Program};
+use serde_json::json;
+
+#[test]
+fn files_get_their_own_problems_and_those_of_what_uses_them() {
+    let folder = Folder::new(
+        "== app/commands/a.md\n---\npartials.p = 'p'\n---\n{{ partials.p }}{{ args.x }}\n\
+         == app/commands/b.md\n---\nmodel = 'gone'\n---\nHi\n\
+         == app/commands/c.md\n---\noutput = { format = 'json', schema = 's' }\n---\nHi\n\
+         == app/commands/fine.md\nHi\n== app/partials/p.md\nP\n\
+         == app/schemas/s.json\n{\"type\": \"object\", \"additionalProperties\": false, \"properties\": {\"a\": {}}}\n\
+         == app/tests/c/one.toml\n[expect]\n'/other' = 1\n\
+         == app/models/m.toml\nbackend = 'openai'\nmodel = 'm'\n== app/models/user.py\n\
+         == .claude/skills/s/SKILL.md\n== .claude/skills/s/notes.txt\n== README.md\n{{ x\n== app/Cargo.toml\n[",
+    );
+    for (files, expected) in [
+        ("app/commands/a.md app/commands/fine.md README.md", "app/commands/a.md"),
+        ("app/partials/p.md ./app/commands/a.md", "app/commands/a.md"),
+        ("app/schemas/s.json", "app/tests/c/one.toml"),
+        ("app/tests/c/one.toml", "app/tests/c/one.toml"),
+        ("app/models/m.toml", "app/commands/b.md"),
+        (".claude/skills/s/notes.txt", ".claude/skills/s/SKILL.md"),
+    ] {
+        let ran = Program::tool(&folder, "check --json").args(files).run();
+        let found: Vec<serde_json::Value> = serde_json::from_str(&ran.stdout).unwrap();
+        let paths: Vec<_> = found.iter().map(|it| it["path"].as_str().unwrap()).collect();
+        assert_eq!((ran.code, paths), (2, vec![expected]), "{files}");
+    }
+    let check = |files: &str| Program::tool(&folder, "check").args(files).run();
+    assert_eq!(check("app/commands/fine.md README.md").ok(), "1 file, 0 warnings\n");
+    let others = check("README.md app/Cargo.toml app/models/user.py");
+    assert_eq!((others.code, &*others.stdout, &*others.stderr), (0, "", ""));
+    check("app/commands/typo.md").fails(2, "there is no such file");
+    std::fs::remove_file(folder.join("app/partials/p.md")).unwrap();
+    check("app/partials/p.md").fails(2, "the partial `app/partials/p.md` does not exist");
+}
+
+#[test]
+fn a_file_is_checked_with_the_options_of_its_crate() {
+    let folder = Folder::new(
+        "== Cargo.toml\n== src/main.rs\ninclude_commands!(\"prompts\", deny_warnings);\n\
+         == prompts/a.md\nFix $1 of $ARGUMENTS\n== docs/commands/usage.md\n",
+    );
+    Program::tool(&folder, "check prompts/a.md").run().fails(2, "error: `$1` counts from 0");
+    assert_eq!(Program::tool(&folder, "check docs/commands/usage.md").run().ok(), "");
+}
+
+#[test]
+fn fix_keeps_the_encoding_the_line_ends_the_link_and_the_permissions() {
+    let broken = "---\r\ndescripton = '😀'\n[Args.language]\rrequird = true\r\n---\r\n😀 {{ args.langauge }} {{ inptu }}\r\n";
+    let fixed = "---\r\ndescription = '😀'\n[args.language]\rrequired = true\r\n---\r\n😀 {{ args.language }} {{ input }}\r\n";
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for encode in encodings {
+        let folder = Folder::new("== commands/other.md\n---\ndescripton = 'x'\n---\nHi");
+        let real = folder.write("real.md", encode(broken)).join("real.md");
+        std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
+        std::os::unix::fs::symlink(&real, folder.join("commands/a.md")).unwrap();
+        let ran =
+            Program::tool(&folder, "check --fix commands/a.md").run().says(0, "1 file, 0 warnings");
+        assert!(ran.stderr.contains("fixed commands/a.md:6: `langauge` is now `language`\n"));
+        assert_eq!(std::fs::read(&real).unwrap(), encode(fixed));
+        assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+        assert!(folder.text("commands/other.md").contains("descripton"));
+        Program::tool(&folder, "check --fix").run().says(0, "2 commands, 0 warnings");
+    }
+}
+
+#[test]
+fn a_doubtful_suggestion_is_offered_and_not_applied() {
+    for (text, replacement) in [
+        (
+            "args.summary = { default = '' }\nargs.summery = { default = '' }\n---\n{{ args.summry }}",
+            "summary",
+        ),
+        ("args.line = { default = '' }\n---\n{{ args.link }}", "line"),
+        ("args.document = { default = '' }\n---\n{{ args.documents }}", "document"),
+        ("args.chapter12 = { default = '' }\n---\n{{ args.chapter21 }}", "chapter12"),
+        ("args.tone = { default = '' }\n---\n{{ tone }}", "args.tone"),
+        ("description = 'a'\ndescripton = 'b'\n---\nHi", "description"),
+        ("model = 'opneai/m'\n---\nHi", "openai/m"),
+        ("description = 'a'\n---\n{input}", "{{ input }}"),
+    ] {
+        let folder = Folder::new(&format!("== commands/a.md\n---\n{text}"));
+        let ran = Program::tool(&folder, "check --fix --json").run();
+        let fix = &serde_json::from_str::<serde_json::Value>(&ran.stdout).unwrap()[0]["fix"];
+        assert_eq!(
+            (&fix["replacement"], &fix["certain"]),
+            (&json!(replacement), &json!(false)),
+            "{text}"
+        );
+        assert_eq!(folder.text("commands/a.md"), format!("---\n{text}\n"));
+    }
+}
+
+#[test]
+fn what_may_be_a_secret_has_no_fix() {
+    let folder =
+        Folder::new("== commands/a.md\n---\ndescription = 'a'\n---\npassword = \"{{ inptu }}\"");
+    let found = folder.read().diagnostics;
+    assert_eq!((found[0].help.as_deref(), &found[0].fix), (Some("did you mean `input`?"), &None));
+}
+
+#[test]
+fn a_file_cannot_forge_a_github_command() {
+    let folder = Folder::new(
+        "== commands/a,b::c%.md\n---\ndescription = 'a'\n\"x\\r::stop-commands::%0A\" = 1\n---\nHi",
+    );
+    let ran = Program::tool(&folder, "check --format github").run();
+    let start = "::error file=commands/a%2Cb%3A%3Ac%25.md,line=3,col=1::unknown key `x%0D::stop-commands::%250A`%0Ahelp: ";
+    assert!(ran.stdout.starts_with(start), "{}", ran.stdout);
+    assert_eq!((ran.code, ran.stdout.lines().count(), &*ran.stderr), (2, 1, ""));
+}

@@ -141,6 +141,23 @@ fn paying_for_most_rows_again_takes_redo() {
 }
 
 #[test]
+fn no_rows_or_flags_at_odds_leave_the_output_alone() {
+    let (server, folder) = (Server::echo(), Folder::new(COMMAND));
+    batch(folder.write("rows", rows("a b")), &server, "").run().ok();
+    batch(&folder, &server, "--redo --retry-failed").run().fails(2, "cannot be used with");
+    batch(folder.write("rows", ""), &server, "").run().fails(1, "there are no rows");
+    assert_eq!(answers(&folder, "out"), "1=A a, 2=A b");
+}
+
+#[test]
+fn columns_with_the_same_header_are_all_carried() {
+    let (server, folder) = (Server::echo(), Folder::new(COMMAND));
+    batch(folder.write("rows", "note,input,note,,\n1,a,2,3,4"), &server, "").run().ok();
+    let carried = json!({ "note": "1", "note#2": "2", "": "3", "#2": "4" });
+    assert_eq!(lines(&folder.text("out"))[0]["carried"], carried);
+}
+
+#[test]
 fn a_limit_takes_no_redo_and_costs_no_answer() {
     let (server, folder) = (Server::echo(), Folder::new(COMMAND));
     folder.write("rows", rows("a b c d e"));

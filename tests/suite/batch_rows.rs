@@ -99,6 +99,14 @@ fn a_single_column_keeps_its_commas() {
 }
 
 #[test]
+fn a_title_is_no_header_even_if_it_spells_a_column() {
+    for title in ["Input", "Input;;\n;;", "input,\n", "{Draft} export"] {
+        reads("x", "rows.csv", format!("{title}\nid;input;date\n1;a;May"), &["plain:a"]);
+    }
+    reads("x", "rows.csv", "input\ninput\na, input", &["plain:input", "plain:a, input"]);
+}
+
+#[test]
 fn a_stray_quote_takes_no_other_row() {
     let rows = "id,input\n1,5\" nail\n2,\"open\n3,\"Stop\" she said\n4,\"a, b\"\n5,a,b\n6,\"cut";
     let ran = dry_run("x", "rows.csv", rows)
@@ -143,7 +151,9 @@ fn a_cell_is_read_by_the_type_of_its_argument() {
         reads("typed", "rows.csv", rows(column, cells), &expected);
     }
     reads("typed", "rows.csv", "price,note\n1.234\n\"1,5\"", &["=1.234", "=1.5"]);
+    dry_run("typed", "rows.tsv", "n\tnote\n1.000\tx").fails(2, "`1.000` can mean 1000 or 1.000");
     for (column, cell, cause) in [
+        ("n", "1,23457E+11", "may have been rounded"),
         ("n", "1,234", "`1,234` can mean 1234 or 1.234"),
         ("price", "-1.234", "`-1.234` can mean -1234 or -1.234"),
         ("price", "1,2,3", "`price`"),

@@ -65,6 +65,22 @@ fn a_cell_of_the_model_is_never_a_formula() {
 }
 
 #[test]
+fn an_answer_of_an_earlier_batch_is_no_formula_either() {
+    let (server, folder) = (Server::echo(), folder(TEXT));
+    batch(folder.write("rows.csv", "input\n=1+1"), &server, "rows.csv --output first").run().ok();
+    batch(&folder, &server, "first --column input=output --output out.csv").run().ok();
+    assert_eq!(folder.text("out.csv").matches(",'=1+1,").count(), 2);
+}
+
+#[test]
+fn a_workbook_as_the_output_is_refused_before_any_request() {
+    let (server, folder) = (Server::echo(), folder(TEXT));
+    let program = batch(folder.write("rows.csv", "input\na"), &server, "rows.csv --output o.xlsx");
+    program.run().fails(2, "`--output o.csv` opens in a spreadsheet");
+    assert!(server.requests() == 0 && !folder.join("o.xlsx").exists());
+}
+
+#[test]
 fn text_parts_unions_and_json_rows_get_their_columns() {
     let rows = "{\"input\": \"a\", \"output\": 12345678901234567890123}\n{\"error\": {\"k\": null}, \"input\": \"b\"}";
     assert_eq!(

@@ -309,6 +309,9 @@ impl Options {
             None if options.export.is_some() || !options.collect.is_empty() => {
                 "`--export` and `--collect` need `--batch` or `--each`"
             }
+            _ if options.redo && options.retry_failed => {
+                "`--redo` cannot be used with `--retry-failed`, which keeps the answers"
+            }
             _ if (options.redo || options.retry_failed) && options.output.is_none() => {
                 "`--redo` and `--retry-failed` need the `--output` of a batch"
             }

@@ -63,19 +63,22 @@ impl Claims {
     /// The line that describes the row as it is. If there is none, the row waits for another.
     pub fn claim(&mut self, row: u64, digest: Digest, mark: Mark) -> Option<Place> {
         let own = self.take(digest, mark);
-        self.waiting.extend(own.is_none().then_some((row, digest, mark)));
+        if own.is_none() {
+            self.waiting.push((row, digest, mark));
+        }
         own
     }
 
     /// Gives the waiting rows what is left.
     pub fn share_out(mut self, mut give: impl FnMut(u64, Place)) {
-        let (mut waiting, parts) =
-            (std::mem::take(&mut self.waiting), [|mark| mark.id, |_| 0] as [Part; 2]);
-        for part in parts {
+        let (same_id, any): (Part, Part) = (|mark| mark.id, |_| 0);
+        for part in [same_id, any] {
             self.start_round(part);
-            waiting.retain(|&(row, digest, mark)| {
-                self.take(digest, mark).map(|place| give(row, place)).is_none()
-            });
+            for (row, digest, mark) in std::mem::take(&mut self.waiting) {
+                if let Some(place) = self.claim(row, digest, mark) {
+                    give(row, place);
+                }
+            }
         }
     }
 

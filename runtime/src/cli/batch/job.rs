@@ -1,5 +1,7 @@
 //! From a row to its request.
 
+use std::collections::BTreeMap;
+
 use include_commands_core::json::minify;
 use include_commands_core::{Place, Rendered};
 use serde_json::Value;
@@ -71,9 +73,16 @@ impl Batch<'_> {
     }
 }
 
+/// A reader keeps one value of a key, so a repeated header gets a number.
 fn object_of(columns: &[Column<'_>]) -> Option<String> {
-    let entry = |it: &Column<'_>| format!("{}:{}", Value::from(&*it.name), json_of(it.cell));
-    let entries: Vec<_> = columns.iter().map(entry).collect();
+    let (mut entries, mut counts) = (Vec::new(), BTreeMap::new());
+    for Column { name, cell } in columns {
+        let key = match *counts.entry(name).and_modify(|count| *count += 1).or_insert(1_usize) {
+            1 => Value::from(&**name),
+            count => Value::from(format!("{name}#{count}")),
+        };
+        entries.push(format!("{key}:{}", json_of(*cell)));
+    }
     (!entries.is_empty()).then(|| format!("{{{}}}", entries.join(",")))
 }
 

@@ -25,6 +25,7 @@ pub(super) struct Progress {
     /// The lines of the log that no row asks for.
     superseded: u64,
     has_version_1: bool,
+    has_rows: bool,
 }
 
 impl Progress {
@@ -42,6 +43,7 @@ impl Progress {
         })?;
         let mut claims = Claims::new(offers);
         for row in rows {
+            progress.has_rows = true;
             if let Ok(job) = batch.prepare(&row?) {
                 progress.rows += u64::from(job.row <= limit);
                 progress.claim(job, batch, &mut claims, limit);
@@ -69,6 +71,17 @@ impl Progress {
         self.done += u64::from(row <= limit);
         self.superseded -= u64::from(is_in_log);
         self.is_outdated |= !(is_current && is_in_log);
+    }
+
+    /// No rows at all mostly mean that the export or the program before the pipe has failed.
+    pub fn check_rows(&self, store: &Store) -> Result<(), Error> {
+        match self.has_rows || self.superseded == 0 {
+            true => Ok(()),
+            false => Err(Error::Input(format!(
+                "there are no rows, so `{}` is left as it is",
+                store.paths.output().display()
+            ))),
+        }
     }
 
     /// Fails if going on would pay for much of the batch a second time.

@@ -71,6 +71,7 @@ pub(super) fn run(batch: &Batch<'_>, client: &Client, rows: Rows) -> Result<(), 
 
 /// Fails unless each of the files is this batch's to write.
 fn open(paths: Paths, batch: &Batch<'_>) -> Result<Store, Error> {
+    paths.check_no_workbook()?;
     if let Some(rows) = &batch.options.batch {
         paths.check_apart_from(rows)?;
     }
@@ -97,6 +98,7 @@ fn catch_up(
     setup: Digest,
 ) -> Result<Progress, Error> {
     let progress = Progress::of(batch, source.pass()?, store, setup)?;
+    progress.check_rows(store)?;
     if !batch.options.redo {
         progress.check_cost(store)?;
     }

@@ -29,8 +29,9 @@ pub(super) fn value(cell: &str, arg: Option<&Arg>, separator: u8) -> Result<Opti
         _ if arg.multiple && is_numeric && word.contains([',', ' ']) => {
             return Err(invalid("write a list as a JSON array, such as [1, 5]".to_owned()));
         }
-        ArgKind::Integer { .. } => whole(&number(word, separator).map_err(invalid)?).into(),
-        ArgKind::Number { .. } => number(word, separator).map_err(invalid)?.into(),
+        ArgKind::Integer { .. } => integer(word).map_err(invalid)?.into(),
+        // `;` is the separator of the countries where a point groups thousands.
+        ArgKind::Number { .. } => number(word, separator == b';').map_err(invalid)?.into(),
         ArgKind::Boolean => boolean(word).map_or_else(|| word.into(), Value::Bool),
         ArgKind::Enum(values) if values.iter().all(|value| **value != *cell) => {
             // A spreadsheet capitalizes what is typed.
@@ -58,16 +59,20 @@ fn boolean(word: &str) -> Option<bool> {
     (is_among(TRUE) || is_among(FALSE)).then(|| is_among(TRUE))
 }
 
-/// `2.00` as `2`.
-fn whole(number: &str) -> &str {
-    match number.split_once('.') {
-        Some((whole, zeros)) if zeros.bytes().all(|digit| digit == b'0') => whole,
-        _ => number,
+/// `2.00` is 2, and `2.000` may be 2000 in any file.
+fn integer(word: &str) -> Result<String, String> {
+    let number = number(word, true)?;
+    if number.contains(['e', 'E']) && number.parse::<f64>().is_ok() {
+        return Err(format!("`{word}` may have been rounded; save the number with all its digits"));
     }
+    Ok(match number.split_once('.') {
+        Some((whole, zeros)) if zeros.bytes().all(|digit| digit == b'0') => whole.to_owned(),
+        _ => number,
+    })
 }
 
 /// A number as a command line spells it. What is no number stays, for the argument to refuse.
-fn number(word: &str, separator: u8) -> Result<String, String> {
+fn number(word: &str, point_may_group: bool) -> Result<String, String> {
     const GROUPERS: [char; 7] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '’'];
     let unsigned = word.trim_start_matches(['-', '−', '+']);
     let sign = word[..word.len() - unsigned.len()].replace('−', "-");
@@ -81,8 +86,7 @@ fn number(word: &str, separator: u8) -> Result<String, String> {
         (!fraction.contains(GROUPERS)).then(|| format!("{sign}{whole}{point}{fraction}"))
     };
     match (read_with('.'), read_with(',')) {
-        // `;` is the separator of the countries where a point groups thousands.
-        (Some(a), Some(b)) if a != b && (word.contains(',') || separator == b';') => {
+        (Some(a), Some(b)) if a != b && (word.contains(',') || point_may_group) => {
             let (large, small) = if word.contains(',') { (a, b) } else { (b, a) };
             Err(format!("`{word}` can mean {large} or {small}; write `{large}` or `{small}0`"))
         }

@@ -46,6 +46,15 @@ impl Header {
     pub fn shown(&self) -> String {
         format!("line {} has {}", self.above + 1, listed(&self.names()))
     }
+
+    fn suits(&self, wants: &Wants) -> bool {
+        self.matches > 0 && wants.lacking(&self.names()).is_none()
+    }
+
+    /// Of the ways to split a line, the highest is the right one.
+    fn rank(&self) -> (usize, bool, usize) {
+        (self.matches, self.fault.is_none(), self.cells.len())
+    }
 }
 
 /// `usual` is the separator that the file's name promises.
@@ -53,7 +62,9 @@ pub(super) fn find(lines: &mut Lines, wants: &Wants, usual: Option<char>) -> io:
     let (mut declared, mut seen) = (None, Vec::<Header>::new());
     for above in 0..MOST_LINES {
         let Some(line) = lines.peek(above)? else { break };
-        if line.text.trim_start().starts_with('{') && (seen.is_empty() || usual.is_none()) {
+        if line.text.trim_start().starts_with('{')
+            && (usual.is_none() || (seen.is_empty() && starts_object(&line.text)))
+        {
             return Ok(match seen.iter().find(|row| row.names().concat().trim() == "[") {
                 Some(row) => Found::Nothing(format!(
                     "a JSON array starts on line {}; remove the text above it",
@@ -66,14 +77,9 @@ pub(super) fn find(lines: &mut Lines, wants: &Wants, usual: Option<char>) -> io:
             declared = Some(separator);
             continue;
         }
-        let mut best = read(lines, above, declared.or(usual).unwrap_or(','), wants)?;
-        for separator in SEPARATORS.into_iter().filter(|_| declared.is_none()) {
-            let other = read(lines, above, separator, wants)?;
-            if other.rank() > best.rank() {
-                best = other;
-            }
-        }
-        if wants.lacking(&best.names()).is_none() && best.matches > 0 {
+        let search = Search { wants, declared, usual };
+        let best = search.best(lines, above)?;
+        if best.suits(wants) && !search.is_title(&best, lines)? {
             let alike = seen.iter().filter(|row| row.separator == best.separator);
             let as_wide = alike.filter(|row| row.width() >= best.width()).count();
             return Ok(Found::Header(best, as_wide));
@@ -85,11 +91,47 @@ pub(super) fn find(lines: &mut Lines, wants: &Wants, usual: Option<char>) -> io:
     explain(&seen, lines, wants)
 }
 
-impl Header {
-    /// Of the ways to split a line, the highest is the right one.
-    fn rank(&self) -> (usize, bool, usize) {
-        (self.matches, self.fault.is_none(), self.cells.len())
+struct Search<'a> {
+    wants: &'a Wants,
+    declared: Option<char>,
+    usual: Option<char>,
+}
+
+impl Search<'_> {
+    /// The row after `above` lines, under the separator that suits it best.
+    fn best(&self, lines: &mut Lines, above: usize) -> io::Result<Header> {
+        let mut best = read(lines, above, self.declared.or(self.usual).unwrap_or(','), self.wants)?;
+        for separator in SEPARATORS.into_iter().filter(|_| self.declared.is_none()) {
+            let other = read(lines, above, separator, self.wants)?;
+            if other.rank() > best.rank() {
+                best = other;
+            }
+        }
+        Ok(best)
     }
+
+    /// Whether `row` is only a title that spells a column, as `Feedback` is above `Date,Feedback`.
+    fn is_title(&self, row: &Header, lines: &mut Lines) -> io::Result<bool> {
+        if row.width() > 1 {
+            return Ok(false);
+        }
+        for above in row.above + row.lines..MOST_LINES {
+            if lines.peek(above)?.is_none() {
+                break;
+            }
+            let next = self.best(lines, above)?;
+            if next.width() > 0 {
+                return Ok(next.width() > 1 && next.suits(self.wants));
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// A title can start with a brace too.
+fn starts_object(line: &str) -> bool {
+    let inside = line.trim_start().strip_prefix('{').map(str::trim);
+    inside.is_some_and(|it| it.is_empty() || it.starts_with(['"', '}']))
 }
 
 /// The separator of Excel's line `sep=;`.

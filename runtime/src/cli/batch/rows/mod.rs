@@ -21,9 +21,8 @@ use crate::Error;
 use crate::cli::input::{named, unreadable};
 use crate::cli::json_args::Form;
 use crate::cli::options::Options;
-use row::Shape;
-#[allow(unused_imports)]
-pub(super) use row::{Cell, Column, Layout, Record, Row};
+pub(super) use row::{Cell, Column, Row};
+use row::{Layout, Shape};
 use source::Source;
 use table::Warner;
 use wants::Wants;

@@ -75,7 +75,6 @@ pub struct Record<'a> {
     /// As JSON text, so that a large number stays as it is.
     pub id: String,
     /// The columns that are neither the id nor taken by the command.
-    #[allow(dead_code)]
     pub carried: Vec<Column<'a>>,
     fields: Map<String, Value>,
     file: Option<(&'a Path, &'a Slot)>,

@@ -88,7 +88,9 @@ impl Store {
     /// The same, with the superseded answers too.
     pub fn each_answer(&self, mut visit: impl FnMut(Place, &Answered<'_>)) -> Result<bool, Error> {
         self.history.each_line(|offset, line| {
-            Answered::parse(line).inspect(|answer| visit(Place::new(HISTORY, offset), answer));
+            if let Some(answer) = Answered::parse(line) {
+                visit(Place::new(HISTORY, offset), &answer);
+            }
             Ok(())
         })?;
         self.each_logged(|offset, _, answer| {

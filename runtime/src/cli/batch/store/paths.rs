@@ -43,6 +43,23 @@ impl Paths {
         self.table.iter().chain([&self.log, &self.failures, &self.history])
     }
 
+    pub fn output(&self) -> &Path {
+        self.table.as_ref().unwrap_or(&self.log)
+    }
+
+    /// No spreadsheet would open the JSON Lines. Those that an earlier run wrote there still resume.
+    pub fn check_no_workbook(&self) -> Result<(), Error> {
+        let is_workbook = ["xlsx", "xls", "ods"].iter().any(|it| has_extension(&self.log, it));
+        if is_workbook && !log::starts_file(&self.log) {
+            let table = self.log.with_extension("csv");
+            return Err(Error::Config(format!(
+                "a batch writes no workbook; `--output {}` opens in a spreadsheet",
+                table.display()
+            )));
+        }
+        Ok(())
+    }
+
     pub fn is_tsv(&self) -> bool {
         self.table.as_deref().is_some_and(|table| has_extension(table, "tsv"))
     }

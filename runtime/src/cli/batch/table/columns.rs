@@ -69,7 +69,10 @@ impl Columns {
     }
 
     pub fn meet_answer(&mut self, json: &str) {
-        let Some(entries) = entries(json) else { return self.has_whole |= json != "null" };
+        let Some(entries) = entries(json) else {
+            self.has_whole |= json != "null";
+            return;
+        };
         for (key, _) in entries {
             if self.fields.in_order.len() < self.most_fields {
                 self.fields.add(&key);
@@ -100,7 +103,10 @@ impl Columns {
 
     pub fn own_cells<'r>(&self, row: &'r Row, dialect: Dialect) -> Vec<Cow<'r, str>> {
         let mut cells = vec![Cow::from(""); self.header.len() + self.keys.in_order.len()];
-        for (at, column) in row.columns().into_iter().enumerate() {
+        let columns = row.columns();
+        // In the line of another batch, `output` is what a model wrote.
+        let is_batch_line = columns.iter().any(|column| column.name == "digest");
+        for (at, column) in columns.into_iter().enumerate() {
             let at = match column.cell {
                 Cell::Text(_) => Some(at),
                 Cell::Json(_) => {
@@ -108,7 +114,12 @@ impl Columns {
                 }
             };
             if let Some(cell) = at.and_then(|at| cells.get_mut(at)) {
-                *cell = dialect.own(column.cell);
+                *cell = match column.cell {
+                    Cell::Json(json) if is_batch_line && column.name == "output" => {
+                        dialect.answer(json).into()
+                    }
+                    own => dialect.own(own),
+                };
             }
         }
         cells

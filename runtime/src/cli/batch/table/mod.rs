@@ -42,7 +42,9 @@ impl Table<'_> {
         for row in rows()? {
             let row = row?;
             columns.meet_row(&row);
-            results.answer(&row)?.inspect(|answer| columns.meet_answer(answer.output.get()));
+            if let Some(answer) = results.answer(&row)? {
+                columns.meet_answer(answer.output.get());
+            }
         }
 
         let dialect = Dialect::new(self.separator, store.paths.is_tsv());
@@ -89,8 +91,9 @@ impl Results {
             Ok(())
         })?;
         store.failures.each_line(|offset, line| {
-            let row = Note::parse(line).and_then(|note| note.row);
-            row.inspect(|row| failures.set(*row, Place::new(0, offset)));
+            if let Some(row) = Note::parse(line).and_then(|note| note.row) {
+                failures.set(row, Place::new(0, offset));
+            }
             Ok(())
         })?;
         let path = store.paths.log.clone();

@@ -40,7 +40,7 @@ def tickets(numbers):
     return ([str(it), f"{it:07} {text[8:]}", f"customer {it % 997}"] for it in numbers)
 
 
-def table(server, numbers):
+def table(server, numbers, delay_ms):
     """The cost of a batch from CSV to CSV, which resumes if its output is there."""
     rows, output = WORK / "inputs" / "tickets.csv", WORK / "table" / "done.csv"
     header = ["id", "input", "customer"]
@@ -48,7 +48,7 @@ def table(server, numbers):
         csv.writer(file).writerows(itertools.chain([header], tickets(numbers)))
     options = ["--batch", rows, "--jobs", TABLE_JOBS, "--output", output]
     command = [cargo.program(10), MODEL, *prompts.call(0), *options]
-    cost, _ = timed(command, server.environment(TABLE_DELAY_MS))
+    cost, _ = timed(command, server.environment(delay_ms))
     require(server.count() == len(numbers), "the batch did not make one call for each row")
     answered = ([*row, ANSWER, ""] for row in tickets(numbers))
     expected = itertools.chain([[*header, "output", "error"]], answered)
@@ -58,30 +58,31 @@ def table(server, numbers):
     return cost
 
 
-def first_and_resumed(count):
+def first_and_resumed(count, delay_ms):
     folder = WORK / "table"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     with Server() as server:
-        costs = table(server, range(count)), table(server, range(count)[::-1])
+        costs = [table(server, order, delay_ms) for order in [range(count), range(count)[::-1]]]
     shutil.rmtree(folder)
     return costs
 
 
 def tables():
-    few, many = 100_000, 1_000_000
-    costs = {count: first_and_resumed(count) for count in [few, many]}
+    slow, few, many = (100 * TABLE_JOBS, TABLE_DELAY_MS), (100_000, 0), (1_000_000, 0)
+    costs = {shape: first_and_resumed(*shape) for shape in [slow, few, many]}
     rows = [
-        [f"{count:,}", name, seconds(wall), seconds(cpu), mebibytes(peak)]
-        for count, both in costs.items()
+        [f"{count:,}", f"{delay_ms} ms", name, seconds(wall), seconds(cpu), mebibytes(peak)]
+        for (count, delay_ms), both in costs.items()
         for name, (wall, cpu, peak) in zip(["First", "Resumed"], both)
     ]
-    title = f"From CSV to CSV, {TABLE_JOBS} jobs, a server that takes {TABLE_DELAY_MS} ms"
-    print_table(title, ["Rows", "Run", "Time", "CPU time", "Peak memory"], rows)
-    (first, resumed), limit = costs[many], many * TABLE_DELAY_MS / 1000 / TABLE_JOBS
+    columns = ["Rows", "Server", "Run", "Time", "CPU time", "Peak memory"]
+    print_table(f"From CSV to CSV, {TABLE_JOBS} jobs", columns, rows)
+    (first, resumed), limit = costs[many], slow[0] * slow[1] / 1000 / TABLE_JOBS
     what = "1,000,000 CSV rows"
     return [
-        at_most(f"{what}: ours over the limit of {seconds(limit)}", first.wall / limit, 1.05),
+        at_most(f"CSV: ours over the limit of {seconds(limit)}", costs[slow][0].wall / limit, 1.05),
+        at_most(f"{what}: CPU time over 100,000", first.cpu / costs[few][0].cpu, 12),
         at_most(f"{what}: peak memory", first.peak, 128 * MIB, mebibytes),
         at_most(f"{what}: peak memory when resumed", resumed.peak, 128 * MIB, mebibytes),
         at_most(f"{what}: CPU time to resume, over 100,000", resumed.cpu / costs[few][1].cpu, 12),

@@ -56,6 +56,7 @@ def new_crate(name, count, features, main=None):
     """What `include-commands new` writes, with `count` commands and these features."""
     holes = {
         "@NAME@": name,
+        "@FOLDERS@": '"commands"',
         "@OPTIONS@": "",
         "@RUNTIME@": f'path = "{PROJECT}/runtime", default-features = false, features = {features}',
         "@BUILD@": f'path = "{PROJECT}/build-support"',

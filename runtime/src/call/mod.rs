@@ -6,6 +6,7 @@
 mod config;
 mod engine;
 mod event;
+mod input;
 mod outlet;
 mod partial;
 mod plan;
@@ -25,10 +26,10 @@ mod unresolved;
 pub(crate) use config::Config;
 #[cfg(feature = "client")]
 pub(crate) use engine::ReadAs;
-#[cfg(any(feature = "cli", feature = "test"))]
-pub(crate) use engine::check_input;
 pub(crate) use engine::{Call, CallOptions, Show, Step};
 pub use event::Event;
+#[cfg(any(feature = "cli", feature = "test"))]
+pub(crate) use input::check_input;
 pub(crate) use reply::Outcome;
 pub use reply::Reply;
 #[cfg(feature = "test")]

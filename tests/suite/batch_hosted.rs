@@ -189,6 +189,17 @@ fn equal_rows_have_their_own_ids_and_an_ordinary_run_does_the_rest() {
 }
 
 #[test]
+fn a_reason_outlasts_the_collecting_of_another_file() {
+    let (service, folder) = (Service::Chat, Folder::new(COMMAND));
+    let sent = service.requests(&service.run(folder.write("rows", rows("a b")), "--dry-run").ok());
+    let failure = json!({ "custom_id": sent[0]["custom_id"], "error": { "message": "too late" } });
+    folder.write("errors", file(&[failure])).write("results", file(&[service.said(&sent[1], "b")]));
+    service.run(&folder, "--output out.csv --collect errors").fails(3, "too late");
+    service.run(&folder, "--output out.csv --collect results").fails(1, "1 with no result");
+    assert_eq!(folder.text("out.csv"), "\u{feff}input,said,error\r\na,,too late\r\nb,b,\r\n");
+}
+
+#[test]
 fn what_is_no_result_of_this_batch_is_not_collected() {
     let (service, folder) = (Service::Chat, Folder::new(COMMAND));
     let requests = service.run(folder.write("rows", rows("a")), "--dry-run").ok();

@@ -142,6 +142,19 @@ fn a_limit_gives_a_short_table_and_never_shortens_one() {
 }
 
 #[test]
+fn a_row_past_the_limit_keeps_its_reason_when_it_moves() {
+    let folder = folder(JSON);
+    let before = table(&folder, "input\na\nb\nc", &["1", "no JSON", "3"], "out.csv");
+    let failed = before.lines().find(|row| row.starts_with("b,")).unwrap();
+    folder.write("rows.csv", "input\na\nnew\nb\nc");
+    for _ in 0..2 {
+        batch(&folder, &Server::echo(), "rows.csv --output out.csv --limit 1").run().ok();
+        let after = folder.text("out.csv");
+        assert!(after.contains(&format!("new,,not answered yet\r\n{failed}")), "{after}");
+    }
+}
+
+#[test]
 fn a_table_that_holds_a_persons_work_is_not_overwritten() {
     let (server, folder) = (Server::echo(), folder(TEXT));
     let run = |output| batch(&folder, &server, "rows.csv --redo --output").arg(output).run();

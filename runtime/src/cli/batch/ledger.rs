@@ -59,9 +59,14 @@ impl Ledger {
         })
     }
 
-    pub fn append_failure(&mut self, row: &Row, error: &Error) -> Result<(), Error> {
+    pub fn append_failure(
+        &mut self,
+        row: &Row,
+        digest: Option<Digest>,
+        error: &Error,
+    ) -> Result<(), Error> {
         let Some(store) = &mut self.store else { return Ok(()) };
-        let line = failure_line(row.number, &row.id(), error, self.setup);
+        let line = failure_line(row.number, &row.id(), digest, error, self.setup);
         store.failures.append(line.as_bytes())
     }
 }

@@ -9,6 +9,7 @@ mod job;
 mod ledger;
 mod places;
 mod queue;
+mod reasons;
 mod resume;
 mod rows;
 mod run;

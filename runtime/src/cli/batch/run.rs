@@ -4,6 +4,7 @@ use super::hosted::{Collector, export};
 use super::job::Batch;
 use super::ledger::Ledger;
 use super::queue::Queue;
+use super::reasons::Reasons;
 use super::resume::Progress;
 use super::rows::{Row, Rows};
 use super::source::{Pass, Source};
@@ -27,11 +28,17 @@ pub(super) fn run(batch: &Batch<'_>, client: &Client, rows: Rows) -> Result<(), 
 
     let (separator, header) = (rows.layout().separator, rows.layout().header.clone());
     let mut source = Source::new(rows, options);
-    if has_past || collects || table.is_some() {
-        // Rows past the limit matter only if they may have answers.
-        source.keep(if has_past || collects { usize::MAX } else { batch.limit() })?;
-    }
     let setup = setup(batch, store.as_ref())?;
+    let reasons = match &store {
+        Some(store) if collects || options.limit.is_some() => Reasons::read(store, setup)?,
+        _ => Reasons::default(),
+    };
+    // Rows past the limit matter only if they may have answers or reasons.
+    if has_past || collects || !reasons.is_empty() {
+        source.keep(usize::MAX)?;
+    } else if table.is_some() {
+        source.keep(batch.limit())?;
+    }
     let Progress { answers, known_good, done, .. } = match &mut store {
         Some(store) if has_past => catch_up(batch, &mut source, store, setup)?,
         _ => Progress::default(),
@@ -61,6 +68,10 @@ pub(super) fn run(batch: &Batch<'_>, client: &Client, rows: Rows) -> Result<(), 
             end.unwrap_or_else(|error| state.stop(error.into()));
         }
         None => state = Workers::new(batch, client, options).run(Queue::new(open_rows), state),
+    }
+    if let Some(store) = state.ledger.store.as_mut().filter(|_| !reasons.is_empty()) {
+        let end = source.pass().and_then(|rows| reasons.restore(batch, rows, store, setup));
+        end.unwrap_or_else(|error| state.tally.fail_as_a_whole(&error));
     }
     if let (Some(path), Some(store)) = (&table, &mut state.ledger.store) {
         let table = Table { path, batch, separator, header: &header };

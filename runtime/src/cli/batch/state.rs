@@ -11,6 +11,7 @@ use super::rows::Row;
 use super::tally::Tally;
 use crate::call::Outcome;
 use crate::cli::terminal::Stop;
+use crate::digest::Digest;
 use crate::{BackendError, BackendErrorKind as Kind, Error};
 
 pub(super) struct State {
@@ -76,10 +77,10 @@ impl State {
         self.known_good = Some(Arc::new(job));
     }
 
-    pub fn keep_failure(&mut self, row: &Row, error: &Error) {
+    pub fn keep_failure(&mut self, row: &Row, digest: Option<Digest>, error: &Error) {
         self.tally.fail(row, error);
         // The reason has been shown, and the other rows need no such file.
-        if let Err(why) = self.ledger.append_failure(row, error)
+        if let Err(why) = self.ledger.append_failure(row, digest, error)
             && self.warned.insert(why.to_string())
         {
             self.tally.error(why);
@@ -87,8 +88,8 @@ impl State {
     }
 
     /// Keeps the failure, and works out what it says about the other rows.
-    pub fn fail(&mut self, row: &Row, error: &Error) {
-        self.keep_failure(row, error);
+    pub fn fail(&mut self, row: &Row, digest: Option<Digest>, error: &Error) {
+        self.keep_failure(row, digest, error);
         if self.breaker.trips(error) {
             self.give_up();
         } else if let Error::Backend(error) = error {

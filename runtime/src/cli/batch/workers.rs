@@ -117,7 +117,7 @@ impl<'a> Workers<'a> {
         };
         let job = match self.batch.resolve(&row) {
             Ok(job) => job,
-            Err(error) => return lock(state).fail(&row, &error),
+            Err(error) => return lock(state).fail(&row, None, &error),
         };
         let started = Instant::now();
         let sent = self.call(&job.prompt, CallOptions::default(), &row, state);
@@ -131,7 +131,7 @@ impl<'a> Workers<'a> {
             }
             // As when the program that gives the key has stopped working.
             Err(error @ Error::Config(_)) => state.stop(error.into()),
-            Err(error) => state.fail(&row, &error),
+            Err(error) => state.fail(&row, Some(job.digest), &error),
         }
     }
 

@@ -53,10 +53,10 @@ impl<'a> Collector<'a> {
             match self.batch.prepare(&row) {
                 Ok(job) => match self.outcome(&job, state)? {
                     Some(Ok(outcome)) => state.keep(&row, job, outcome),
-                    Some(Err(error)) => state.keep_failure(&row, &error),
+                    Some(Err(error)) => state.keep_failure(&row, Some(job.digest), &error),
                     None => state.tally.leave(),
                 },
-                Err(error) => state.keep_failure(&row, &error),
+                Err(error) => state.keep_failure(&row, None, &error),
             }
             if state.end.is_some() {
                 break;

@@ -53,6 +53,8 @@ impl<'a> Answered<'a> {
 #[derive(Deserialize)]
 pub struct Note {
     pub row: Option<u64>,
+    /// That of a failed row's question, if it came as far as one.
+    pub digest: Option<Digest>,
     pub error: Option<String>,
     pub answer: Option<IgnoredAny>,
     pub setup: Option<Digest>,
@@ -81,13 +83,20 @@ pub fn answer_line(job: &Job, answer: &str, setup: Digest) -> String {
     format!("{ROW}{row}{DIGEST}{digest}\",\"id\":{id},{answer}{carried}{}", ending(setup))
 }
 
-pub fn failure_line(row: u64, id: &str, error: &Error, setup: Digest) -> String {
+pub fn failure_line(
+    row: u64,
+    id: &str,
+    digest: Option<Digest>,
+    error: &Error,
+    setup: Digest,
+) -> String {
+    let digest = digest.map(|it| format!("{DIGEST}{it}\"")).unwrap_or_default();
     let reason = Value::from(error.to_string());
     let answer = match error {
         Error::Contract(fault) => format!(",\"answer\":{}", Value::from(&*fault.text)),
         _ => String::new(),
     };
-    format!("{ROW}{row},\"id\":{id},\"error\":{reason}{answer}{}", ending(setup))
+    format!("{ROW}{row},\"id\":{id},\"error\":{reason}{answer}{digest}{}", ending(setup))
 }
 
 pub fn table_line(content: Digest) -> String {

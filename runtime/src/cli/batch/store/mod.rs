@@ -12,7 +12,7 @@ mod rewrite;
 
 use std::fs::{File, TryLockError};
 
-use super::places::Place;
+use super::places::{Place, Places};
 use crate::digest::Digest;
 use crate::{Error, whole_file};
 pub(super) use errors::{refusal, unusable};
@@ -23,6 +23,7 @@ pub(super) use paths::Paths;
 /// The files of a [`Place`].
 pub(super) const LOG: usize = 0;
 const HISTORY: usize = 1;
+const FAILURES: usize = 2;
 
 pub(super) struct Store {
     pub paths: Paths,
@@ -97,6 +98,28 @@ impl Store {
             visit(Place::new(LOG, offset), answer);
             Ok(())
         })
+    }
+
+    /// Where each row's line is in the log.
+    pub fn answers_by_row(&self) -> Result<Places, Error> {
+        let mut answers = Places::default();
+        self.each_logged(|offset, _, answer| {
+            answers.set(answer.row.get(), Place::new(LOG, offset));
+            Ok(())
+        })?;
+        Ok(answers)
+    }
+
+    /// Where each row's line is among the failures.
+    pub fn failures_by_row(&self) -> Result<Places, Error> {
+        let mut failures = Places::default();
+        self.failures.each_line(|offset, line| {
+            if let Some(row) = Note::parse(line).and_then(|note| note.row) {
+                failures.set(row, Place::new(FAILURES, offset));
+            }
+            Ok(())
+        })?;
+        Ok(failures)
     }
 
     /// The set-up of the last run.

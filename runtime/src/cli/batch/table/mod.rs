@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::job::Batch;
-use super::places::{LineReader, Place, Places};
+use super::places::{LineReader, Places};
 use super::rows::Row;
 use super::source::{Source, changed};
 use super::store::{Answered, Note, Store, unusable};
@@ -85,17 +85,7 @@ struct Results {
 
 impl Results {
     fn read(store: &Store) -> Result<Self, Error> {
-        let (mut answers, mut failures) = (Places::default(), Places::default());
-        store.each_logged(|offset, _, answer| {
-            answers.set(answer.row.get(), Place::new(0, offset));
-            Ok(())
-        })?;
-        store.failures.each_line(|offset, line| {
-            if let Some(row) = Note::parse(line).and_then(|note| note.row) {
-                failures.set(row, Place::new(0, offset));
-            }
-            Ok(())
-        })?;
+        let (answers, failures) = (store.answers_by_row()?, store.failures_by_row()?);
         let path = store.paths.log.clone();
         let log = LineReader::new(store.log()).map_err(unusable(&path))?;
         Ok(Self { path, answers, log, failures, failed: store.failures.reader()? })

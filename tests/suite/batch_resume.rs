@@ -185,7 +185,7 @@ fn a_file_of_version_0_1_0_resumes_after_a_sort_and_under_any_name() {
     for name in ["out", "out.csv"] {
         let (server, folder) =
             (Server::echo(), Folder::new(&COMMAND.replace("{{ input", "1 text {{ input")));
-        folder.write("rows", rows("4 2 1")).write(name, before);
+        folder.write(name, before);
         let run = |args| {
             Program::of(&folder, "x --batch rows --output")
                 .arg(name)
@@ -193,7 +193,10 @@ fn a_file_of_version_0_1_0_resumes_after_a_sort_and_under_any_name() {
                 .against(&server)
                 .run()
         };
-        run("--retry-failed --model openai/bigger").fails(2, "version 0.1.0");
+        for words in ["1 2 3 4 5 6 7 8", "4 2 1"] {
+            folder.write("rows", rows(words));
+            run("--retry-failed --model openai/bigger").fails(2, "version 0.1.0");
+        }
         run("").ok();
         assert_eq!(answers(&folder, name), "1=A 1 text 4, 2=A 1 text 2, 3=A 1 text 1");
         assert_eq!(answers(&folder, &format!("{name}.history")), "3=A 1 text 3");

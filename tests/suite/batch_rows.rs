@@ -104,6 +104,8 @@ fn a_title_is_no_header_even_if_it_spells_a_column() {
         reads("x", "rows.csv", format!("{title}\nid;input;date\n1;a;May"), &["plain:a"]);
     }
     reads("x", "rows.csv", "input\ninput\na, input", &["plain:input", "plain:a, input"]);
+    dry_run("x", "rows.csv", "input\nhello, input")
+        .fails(2, "lines 1 and 2 can each be the header");
 }
 
 #[test]

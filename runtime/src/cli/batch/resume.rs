@@ -85,9 +85,12 @@ impl Progress {
     }
 
     /// Fails if going on would pay for much of the batch a second time.
-    pub fn check_cost(&self, store: &Store) -> Result<(), Error> {
+    pub fn check_cost(&self, store: &Store, retries_failed: bool) -> Result<(), Error> {
         let again = self.superseded.min(self.rows - self.done);
-        if again * 2 <= self.rows && (again < MANY || again <= self.done) {
+        let is_little = again * 2 <= self.rows && (again < MANY || again <= self.done);
+        // The digests of version 1 cover the model, so another model finds none of them.
+        let misses_old_answers = self.has_version_1 && retries_failed && again > 0;
+        if is_little && !misses_old_answers {
             return Ok(());
         }
         let other_way = match self.has_version_1 {

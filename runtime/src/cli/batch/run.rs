@@ -111,7 +111,7 @@ fn catch_up(
     let progress = Progress::of(batch, source.pass()?, store, setup)?;
     progress.check_rows(store)?;
     if !batch.options.redo {
-        progress.check_cost(store)?;
+        progress.check_cost(store, batch.options.retry_failed)?;
     }
     if progress.is_outdated && !batch.options.dry_run {
         store.rewrite(batch, source.pass()?, &progress.answers, setup)?;

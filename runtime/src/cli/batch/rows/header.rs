@@ -51,6 +51,11 @@ impl Header {
         self.matches > 0 && wants.lacking(&self.names()).is_none()
     }
 
+    /// Whether a space follows a separator, as in a sentence.
+    fn may_be_prose(&self) -> bool {
+        self.cells.iter().skip(1).any(|cell| cell.starts_with(' '))
+    }
+
     /// Of the ways to split a line, the highest is the right one.
     fn rank(&self) -> (usize, bool, usize) {
         (self.matches, self.fault.is_none(), self.cells.len())
@@ -79,7 +84,16 @@ pub(super) fn find(lines: &mut Lines, wants: &Wants, usual: Option<char>) -> io:
         }
         let search = Search { wants, declared, usual };
         let best = search.best(lines, above)?;
-        if best.suits(wants) && !search.is_title(&best, lines)? {
+        let below = if best.suits(wants) { search.header_below(&best, lines)? } else { None };
+        if let Some(below) = below.as_ref().filter(|row| row.may_be_prose()) {
+            return Ok(Found::Nothing(format!(
+                "lines {} and {} can each be the header; remove the first if it is a title, or \
+                 else put the second in quotes",
+                best.above + 1,
+                below.above + 1
+            )));
+        }
+        if best.suits(wants) && below.is_none() {
             let alike = seen.iter().filter(|row| row.separator == best.separator);
             let as_wide = alike.filter(|row| row.width() >= best.width()).count();
             return Ok(Found::Header(best, as_wide));
@@ -110,10 +124,11 @@ impl Search<'_> {
         Ok(best)
     }
 
-    /// Whether `row` is only a title that spells a column, as `Feedback` is above `Date,Feedback`.
-    fn is_title(&self, row: &Header, lines: &mut Lines) -> io::Result<bool> {
+    /// The header, if `row` is only a title that spells a column, as `Feedback` is above
+    /// `Date,Feedback`.
+    fn header_below(&self, row: &Header, lines: &mut Lines) -> io::Result<Option<Header>> {
         if row.width() > 1 {
-            return Ok(false);
+            return Ok(None);
         }
         for above in row.above + row.lines..MOST_LINES {
             if lines.peek(above)?.is_none() {
@@ -121,10 +136,10 @@ impl Search<'_> {
             }
             let next = self.best(lines, above)?;
             if next.width() > 0 {
-                return Ok(next.width() > 1 && next.suits(self.wants));
+                return Ok((next.width() > 1 && next.suits(self.wants)).then_some(next));
             }
         }
-        Ok(false)
+        Ok(None)
     }
 }
 

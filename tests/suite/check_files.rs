@@ -1,6 +1,6 @@
 //! `check` with single files, `--fix` and `--format github`.
 
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use include_commands_tests::{Folder, Program};
 use serde_json::json;
@@ -83,6 +83,7 @@ fn a_doubtful_suggestion_is_offered_and_not_applied() {
         ),
         ("args.line = { default = '' }\n---\n{{ args.link }}", "line"),
         ("args.document = { default = '' }\n---\n{{ args.documents }}", "document"),
+        ("args.contract = { default = '' }\n---\n{{ args.contact }}", "contract"),
         ("args.chapter12 = { default = '' }\n---\n{{ args.chapter21 }}", "chapter12"),
         ("args.tone = { default = '' }\n---\n{{ tone }}", "args.tone"),
         ("description = 'a'\ndescripton = 'b'\n---\nHi", "description"),
@@ -98,6 +99,74 @@ fn a_doubtful_suggestion_is_offered_and_not_applied() {
             "{text}"
         );
         assert_eq!(folder.text("commands/a.md"), format!("---\n{text}\n"));
+    }
+}
+
+#[test]
+fn a_clash_of_names_fails_either_file_and_a_wrong_folder_fails_any() {
+    let folder = Folder::new("== commands/a-b.md\nHi\n== commands/a_b.md\nHi");
+    for file in ["commands/a-b.md", "commands/a_b.md"] {
+        Program::tool(&folder, "check").arg(file).run().fails(2, "would share the struct `AB`");
+    }
+    let ran = Program::tool(&folder, "check --folder comands commands/a-b.md").run();
+    ran.fails(2, "there is no folder");
+}
+
+#[test]
+fn the_models_beside_a_folder_with_no_command_are_not_ours() {
+    let folder =
+        Folder::new("== commands/run.py\n== commands/README.md\nHi\n== models/m.toml\nx = 1");
+    assert_eq!(Program::tool(&folder, "check models/m.toml commands/run.py").run().ok(), "");
+}
+
+#[test]
+fn fix_keeps_a_hard_link_and_the_owner() {
+    let text = "---\ndescripton = 'a'\n---\nHi";
+    let folder = Folder::new(&format!("== commands/a.md\n{text}\n== commands/b.md\n{text}"));
+    std::fs::hard_link(folder.join("commands/a.md"), folder.join("twin")).unwrap();
+    let other = folder.join("commands/b.md");
+    // Only root may give a file away, as it is root that runs the fix in a container.
+    let _ = std::os::unix::fs::chown(&other, Some(1234), Some(1234));
+    let owner = || other.metadata().map(|it| (it.uid(), it.gid())).unwrap();
+    let before = owner();
+    Program::tool(&folder, "check --fix").run().says(0, "2 commands, 0 warnings");
+    assert!(folder.text("twin").contains("description"));
+    assert_eq!(owner(), before);
+}
+
+#[test]
+fn a_file_that_cannot_be_fixed_forges_no_github_command() {
+    let (folder, file) = (Folder::new(""), "a\n::warning::b/commands/c.md");
+    folder.write(file, "---\ndescripton = 'a'\n---\nHi");
+    std::fs::set_permissions(folder.join(file), PermissionsExt::from_mode(0o444)).unwrap();
+    let ran = Program::tool(&folder, "check --fix --format github").arg(file).run();
+    assert_eq!(ran.stderr, "error: cannot fix `a ::warning::b/commands/c.md`: it is read-only\n");
+}
+
+#[test]
+fn the_fixes_in_a_schema_and_a_case_are_at_the_right_place() {
+    let schema = r#"{"type": "object", "required": ["min"], "properties": {"a": {"enum": ["size", "\""]},
+"min": {"type": "string"}, "size": {"type": "integer", "min": 1},
+"day": {"anyOf": [{"format": "date"}, {"format": "datetime"}]}}}"#;
+    let right = schema.replace("\"min\": 1", "\"minimum\": 1").replace("datetime", "date-time");
+    let case = "[expect]\n'/min' = { min = 1, max = 2 }";
+    let folder =
+        Folder::new("== commands/a.md\n---\noutput = { format = 'json', schema = 's' }\n---\nHi");
+    for (file, text, expected) in [
+        ("schemas/s.json", schema, &*right),
+        ("tests/a/b.toml", case, "[expect]\n'/min' = { length.min = 1, length.max = 2 }"),
+    ] {
+        folder.write(file, text);
+        let ran = Program::tool(&folder, "check --json").run();
+        let found: Vec<serde_json::Value> = serde_json::from_str(&ran.stdout).unwrap();
+        let mut text = text.to_owned();
+        for fix in found.iter().rev().map(|it| &it["fix"]).filter(|it| !it.is_null()) {
+            let [start, end] = [0, 1].map(|at| fix["span"][at].as_u64().unwrap() as usize);
+            text.replace_range(start..end, fix["replacement"].as_str().unwrap());
+        }
+        assert_eq!(text, expected);
+        folder.write(file, text);
+        Program::tool(&folder, "check").run().ok();
     }
 }
 

@@ -155,6 +155,7 @@ fn completion_offers_what_can_stand_there() {
         (new, "---\n[args.a]\nreq^\n---".into(), "required values"),
         (new, "---\n[args.a]\ntype = ^".into(), "\"enum\" \"integer\""),
         (new, "---\nargs.a = { fields = { b = { type = \"^\" } } }".into(), "enum integer"),
+        (new, "---\nargs.a.fields.b.format = '^'\n---\nHi".into(), "date email"),
         (new, "---\n[output]\nmend = ^".into(), "true false"),
         (new, "---\n[[examples]]\n^".into(), "user assistant"),
         (new, "---\npartials.a = '^".into(), "style"),
@@ -196,6 +197,8 @@ fn hover_and_definition_know_a_name() {
     }
     for (file, text, target, range) in [
         (ASK, mark("tone }}"), ASK, range(6, 6, 10)),
+        (ASK, mark("title }}"), ASK, range(12, 7, 12)),
+        (CASE, "args.docs = [{ ti^tle = 'x' }]".into(), ASK, range(12, 7, 12)),
         (ASK, mark("style }}"), "partials/style.md", range(0, 0, 0)),
         (ASK, mark("ticket"), "schemas/ticket.json", range(0, 0, 0)),
         (CASE, "args.lang^uage = 'x'".into(), ASK, range(3, 6, 14)),
@@ -203,6 +206,16 @@ fn hover_and_definition_know_a_name() {
         let expected = json!({"uri": editor.uri(target), "range": range});
         assert_eq!(at(&mut editor, "definition", file, &text), expected);
     }
+}
+
+#[test]
+fn messages_between_shutdown_and_exit_are_no_failure() {
+    let folder = project();
+    let mut editor = opened(&folder, &[ASK]);
+    editor.request("shutdown", Value::Null);
+    editor.close(ASK);
+    assert_eq!(editor.request("textDocument/hover", json!({}))["error"]["code"], -32600);
+    assert_eq!(editor.quit(), Some(0));
 }
 
 #[test]

@@ -91,7 +91,7 @@ pub fn read_folders(base: &Path, given: &[PathBuf], options: &Options) -> Folder
             Ok(spec) => broken.push(spec),
             Err(spec) => broken.push(*spec),
         }
-        reader.diagnostics.extend(clash);
+        reader.diagnostics.extend(clash.map(|(_, error)| error));
     }
     set.commands = commands.into();
     let mut command_files: Vec<_> = entries.iter().map(|(_, entry)| entry.path.clone()).collect();
@@ -113,22 +113,24 @@ pub fn read_folders(base: &Path, given: &[PathBuf], options: &Options) -> Folder
     }
 }
 
+/// If an earlier entry has taken one of the names, gives that entry and the error.
 pub(super) fn claim_names<'a>(
     spec: &Spec,
     entry: &'a Entry,
     taken: &mut HashMap<(&'static str, String), &'a Entry>,
-) -> Option<Diagnostic> {
+) -> Option<(&'a Entry, Diagnostic)> {
     let names = [
         ("command name", spec.slash_name()),
         ("struct", RustPath::of(&spec.name).to_string()),
         ("MCP name", spec.mcp_name()),
     ];
-    let Some((first, (kind, name))) = names.iter().find_map(|name| Some((taken.get(name)?, name)))
+    let Some((&earlier, (kind, name))) =
+        names.iter().find_map(|name| Some((taken.get(name)?, name)))
     else {
         taken.extend(names.map(|name| (name, entry)));
         return None;
     };
-    let (first, second) = (shown(&first.path), shown(&entry.path));
+    let (first, second) = (shown(&earlier.path), shown(&entry.path));
     let message = format!("`{first}` and `{second}` would share the {kind} `{name}`");
-    Some(Diagnostic::error(second, message).with_help("rename one of them".to_owned()))
+    Some((earlier, Diagnostic::error(second, message).with_help("rename one of them".to_owned())))
 }

@@ -58,7 +58,7 @@ impl Help {
         let near = near_names(name, known);
         let mut help = Self::in_place_of(name, near.first()?);
         if let Some(edit) = &mut help.edit {
-            edit.is_certain = near.len() == 1 && is_slip_of_the_hand(name, near[0]);
+            edit.is_certain = near.len() == 1 && has_same_letters(name, near[0]);
         }
         Some(help)
     }
@@ -67,6 +67,18 @@ impl Help {
     pub fn near_or_all<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> Self {
         Self::nearest(name, known.clone())
             .unwrap_or_else(|| format!("expected {}", either(known)).into())
+    }
+
+    /// The same for words of our own. An author's `contact` can be meant beside a `contract`, but
+    /// there are no other keywords to mean.
+    pub fn keyword(name: &str, known: &[&str]) -> Self {
+        let mut help = Self::near_or_all(name, known.iter().copied());
+        if let (Some(edit), [meant]) =
+            (&mut help.edit, &near_names(name, known.iter().copied())[..])
+        {
+            edit.is_certain |= differs_by_inner_letter(name, meant);
+        }
+        help
     }
 
     /// Adds the edit that writes `replacement` in place of all that the problem marks.
@@ -108,23 +120,32 @@ fn only_place(word: &str, text: &str) -> Option<usize> {
     places.next().filter(|_| places.next().is_none())
 }
 
-/// Whether `name` is hardly a word of its own, as `link` is beside `line`, or `tones` beside `tone`:
-/// it differs by its case or dashes, by two swapped letters, or by one letter inside a long word.
-fn is_slip_of_the_hand(name: &str, meant: &str) -> bool {
+/// Whether the two differ only by their case or dashes, or by two swapped letters.
+fn has_same_letters(name: &str, meant: &str) -> bool {
+    let (same, [one, other]) = after_common_start(name, meant);
+    match (&one[..], &other[..]) {
+        ([], []) => true,
+        ([a, b, rest @ ..], [c, d, more @ ..]) if (a, b, rest) == (d, c, more) => {
+            same + one.len() >= 5 && a.is_alphabetic() && b.is_alphabetic()
+        }
+        _ => false,
+    }
+}
+
+/// Whether one is a long word, and the other lacks a letter inside it.
+fn differs_by_inner_letter(name: &str, meant: &str) -> bool {
+    let (same, [short, long]) = after_common_start(name, meant);
+    let is_inside = same > 0 && !short.is_empty();
+    is_inside && same + long.len() >= 7 && long[0].is_alphabetic() && long[1..] == short
+}
+
+/// How many letters the two start with alike, and the rest of each, the shorter first.
+fn after_common_start(name: &str, meant: &str) -> (usize, [Vec<char>; 2]) {
     let letters = |text: &str| text.to_lowercase().replace('-', "_").chars().collect::<Vec<_>>();
     let mut both = [letters(name), letters(meant)];
     both.sort_by_key(Vec::len);
-    let [short, long] = both;
-    let same = short.iter().zip(&long).take_while(|(a, b)| a == b).count();
-    match (&short[same..], &long[same..]) {
-        ([], []) => true,
-        (_, [first, ..]) if !first.is_alphabetic() => false,
-        ([a, b, rest @ ..], [c, d, other @ ..]) if (a, b, rest) == (d, c, other) => {
-            long.len() >= 5 && a.is_alphabetic()
-        }
-        (rest, [_, other @ ..]) => long.len() >= 7 && same > 0 && !rest.is_empty() && rest == other,
-        _ => false,
-    }
+    let same = both[0].iter().zip(&both[1]).take_while(|(a, b)| a == b).count();
+    (same, both.map(|mut word| word.split_off(same)))
 }
 
 /// A help for the unknown `name`: the one of `known` that it is near, or else all of them.

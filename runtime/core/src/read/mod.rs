@@ -14,6 +14,7 @@ mod folder;
 mod frontmatter;
 mod help;
 mod included;
+mod json_place;
 mod layout;
 mod marked;
 mod model_name;

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use super::Reader;
 use super::cache::JsonFile;
 use super::included::{SCHEMA, blame};
+use super::json_place::locate;
 use super::paths::normal_path;
 use super::report::{Report, Span};
 use super::schema::SchemaFile;
 use super::schema_slips;
 use super::table::At;
-use crate::json::{Json, minify, pointer_tokens};
+use crate::json::{Json, minify};
 
 /// The validator follows a chain of references by recursion.
 const MOST_REFERENCES: usize = 1000;
@@ -56,25 +57,11 @@ impl Reader<'_> {
                 let pointer = why.strip_prefix("at ").and_then(|rest| rest.split(": ").next());
                 inner.error(locate(inner.text, pointer.unwrap_or_default()), message);
             } else {
-                let text = inner.text;
-                schema_slips::check(json, |pointer| locate(text, pointer), inner);
+                schema_slips::check(json, inner);
             }
             Some(Rc::new(SchemaFile { text: text.into(), parts }))
         })
     }
-}
-
-/// The key at a JSON pointer, found by following its keys.
-fn locate(text: &str, pointer: &str) -> Span {
-    let mut found = 0..0;
-    for token in pointer_tokens(pointer) {
-        let key = format!("\"{token}\"");
-        if let Some(offset) = text[found.end..].find(&key) {
-            let start = found.end + offset;
-            found = start..start + key.len();
-        }
-    }
-    found
 }
 
 /// Reports that `what`, which is at `key`, cannot be checked in this build.

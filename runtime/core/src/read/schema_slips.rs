@@ -2,7 +2,8 @@
 
 use super::Lint;
 use super::help::Help;
-use super::report::{MOST_ERRORS, Report, Span, brief, is_typo, nearest};
+use super::json_place::{locate, string_after};
+use super::report::{MOST_ERRORS, Report, brief, is_typo, nearest};
 use crate::json::{FORMATS, Json, NAMERS, escape_token};
 
 /// The keywords whose value is a schema or a list of them.
@@ -99,8 +100,8 @@ struct Slip {
     is_error: bool,
 }
 
-/// Reports the slips of `schema`, each where `locate` says that its pointer is.
-pub(super) fn check(schema: &Json, locate: impl Fn(&str) -> Span, report: &mut Report<'_>) {
+/// Reports the slips of `schema`, which is the text of the report.
+pub(super) fn check(schema: &Json, report: &mut Report<'_>) {
     let mut slips = Vec::from_iter(wrapper(schema));
     if slips.is_empty() {
         find(schema, "", &mut slips);
@@ -111,7 +112,10 @@ pub(super) fn check(schema: &Json, locate: impl Fn(&str) -> Span, report: &mut R
             continue;
         }
         let tell = if is_error { Report::deny } else { Report::warn };
-        tell(report, Lint::UncheckedSchema, locate(&pointer), message).help(help);
+        let key = locate(report.text, &pointer);
+        // A `format` is the one slip that is in a value.
+        let value = string_after(report.text, &key).filter(|_| pointer.ends_with("/format"));
+        tell(report, Lint::UncheckedSchema, value.unwrap_or(key), message).help(help);
     }
 }
 
@@ -143,7 +147,9 @@ fn find(schema: &Json, pointer: &str, slips: &mut Vec<Slip>) {
             }
         } else if APPLICATORS.contains(&key.as_str()) {
             find(value, &pointer, slips);
-            value.items().iter().for_each(|inner| find(inner, &pointer, slips));
+            for (index, inner) in value.items().iter().enumerate() {
+                find(inner, &format!("{pointer}/{index}"), slips);
+            }
         } else {
             slips.extend(slip(schema, key, value, pointer));
         }

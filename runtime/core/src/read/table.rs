@@ -96,7 +96,7 @@ impl<'n, 'r, 't> Node<'n, 'r, 't> {
     pub fn unknown_key(self, known: &[&str]) {
         self.report
             .error(self.key, format!("unknown key `{}`", brief(self.name)))
-            .help(Help::near_or_all(self.name, known.iter().copied()));
+            .help(Help::keyword(self.name, known));
     }
 }
 
@@ -261,10 +261,10 @@ pub(super) type Positive = crate::Bounded<1, { i64::MAX }>;
 impl<K: Keyword> FromToml for K {
     fn read(node: &mut Node<'_, '_, '_>) -> Option<Self> {
         let word = String::read(node)?;
-        let words = || K::ALL.iter().map(|it| it.word());
         K::from_word(&word).or_else(|| {
+            let words: Vec<_> = K::ALL.iter().map(|it| it.word()).collect();
             node.error(format!("unknown {} `{}`", node.name, brief(&word)))
-                .help(Help::near_or_all(&word, words()));
+                .help(Help::keyword(&word, &words));
             None
         })
     }

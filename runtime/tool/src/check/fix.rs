@@ -24,14 +24,18 @@ pub fn apply(
     }
     for (path, fixes) in &by_file {
         rewrite(Path::new(path), fixes.values().map(|(fix, _)| *fix))
-            .map_err(|why| Failure::Message(format!("cannot fix `{path}`: {why}")))?;
+            .map_err(|why| Failure::Message(inert(&format!("cannot fix `{path}`: {why}"))))?;
         for (Fix { written, replacement, .. }, line) in fixes.values() {
             let change = format!("fixed {path}:{line}: `{written}` is now `{replacement}`");
-            // In GitHub Actions, a name must not start a line or hold the older form of a command.
-            say(io::stderr(), change.replace('\n', " ").replace("##[", "## ["));
+            say(io::stderr(), inert(&change));
         }
     }
     Ok(!by_file.is_empty())
+}
+
+/// In GitHub Actions, a name must not start a line or hold the older form of a command.
+fn inert(message: &str) -> String {
+    message.replace('\n', " ").replace("##[", "## [")
 }
 
 /// `fixes` are in the order of the file.
@@ -66,16 +70,25 @@ fn edited<'a>(text: &str, fixes: impl Iterator<Item = &'a Fix>) -> Option<String
     Some(new + &text[done..])
 }
 
-/// Replaces the file in one step. A link stays a link, and the permissions stay.
+/// Replaces the file, in one step if it can. Its links, its owner and its permissions stay.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = path.canonicalize()?;
-    let permissions = path.metadata()?.permissions();
-    if permissions.readonly() {
+    let old = path.metadata()?;
+    if old.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
+    // The draft also shows that the disk has room.
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
     draft.write_all(bytes)?;
-    draft.as_file().set_permissions(permissions)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        if old.nlink() > 1 || fchown(&draft, Some(old.uid()), Some(old.gid())).is_err() {
+            drop(draft);
+            return std::fs::write(&path, bytes);
+        }
+    }
+    draft.as_file().set_permissions(old.permissions())?;
     draft.as_file().sync_all()?;
     draft.persist(&path)?;
     Ok(())

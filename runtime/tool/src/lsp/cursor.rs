@@ -69,14 +69,19 @@ fn word(text: &str, start: usize, at: usize, symbols: Vec<Symbol>) -> Slot {
     Slot { span: start..end, symbols, is_bare_toml: false }
 }
 
-/// Where a command's frontmatter first has the last of these `keys`.
+/// Where a command's frontmatter first has the last of these `keys`, or else the last that it has.
 pub fn declaration(text: &str, keys: &[String]) -> Option<Range<usize>> {
     let (frontmatter, kind) = guess_frontmatter(text).filter(|_| !keys.is_empty())?;
     let (inside, mut found) = (&text[frontmatter.clone()], None);
     if kind == FileKind::Claude {
         found = inside.find(&format!("\n{}", keys[0])).map(|at| at + 1..at + 1 + keys[0].len());
     } else {
-        follow(inside, |path, span| found = found.take().or((path == keys).then_some(span)));
+        let mut depth = 0;
+        follow(inside, |path, span| {
+            if path.len() > depth && keys.starts_with(path) {
+                (depth, found) = (path.len(), Some(span));
+            }
+        });
     }
     found.map(|span| frontmatter.start + span.start..frontmatter.start + span.end)
 }

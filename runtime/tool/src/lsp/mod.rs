@@ -51,32 +51,34 @@ fn serve(
     options: Options,
 ) -> Result<ExitCode, Box<dyn Error>> {
     let mut server = initialize(connection, folders, options)?;
+    let mut is_shut_down = false;
     for message in &connection.receiver {
         match message {
-            Message::Request(request) if connection.handle_shutdown(&request)? => {
-                return Ok(ExitCode::SUCCESS);
-            }
             Message::Request(Request { id, method, params }) => {
-                let response = match requests::answer(&server, &method, &params) {
-                    Some(result) => Response::new_ok(id, result),
-                    None => {
-                        let message = format!("unknown method `{method}`");
-                        Response::new_err(id, ErrorCode::MethodNotFound as i32, message)
-                    }
+                let refuse = |code: ErrorCode, why| Response::new_err(id.clone(), code as i32, why);
+                let response = if is_shut_down {
+                    refuse(ErrorCode::InvalidRequest, "the server has shut down".to_owned())
+                } else if method == "shutdown" {
+                    is_shut_down = true;
+                    Response::new_ok(id, ())
+                } else if let Some(result) = requests::answer(&server, &method, &params) {
+                    Response::new_ok(id, result)
+                } else {
+                    refuse(ErrorCode::MethodNotFound, format!("unknown method `{method}`"))
                 };
                 connection.sender.send(response.into())?;
             }
             Message::Notification(notice) if notice.method == "exit" => break,
-            Message::Notification(notice) => {
+            Message::Notification(notice) if !is_shut_down => {
                 for notice in server.notice(&notice.method, &notice.params) {
                     connection.sender.send(notice.into())?;
                 }
             }
-            Message::Response(_) => {}
+            _ => {}
         }
     }
-    // The protocol asks for this code after an exit with no shutdown.
-    Ok(ExitCode::FAILURE)
+    // The protocol asks for a failure after an exit with no shutdown.
+    Ok(if is_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn initialize(

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use include_commands_core::json::{Json, escape_token, pointer_tokens};
+use include_commands_core::json::{FORMATS, Json, escape_token, pointer_tokens};
 use include_commands_core::providers::{ALIASES, PROVIDERS};
 use include_commands_core::read::{FileKind, Role, Workspace, normal_path};
 use include_commands_core::spec::Spec;
@@ -26,8 +26,9 @@ pub fn in_toml(workspace: &Workspace, role: &Role<'_>, end: &End, written: &str)
             true,
         ) => files(root, "schemas", "json", written),
         (Role::Command(spec, _), ["args", name, "default"], true) => {
-            in_argument(spec, name, &[], true)
+            in_argument(workspace, spec, name, &[], true).unwrap_or_default()
         }
+        (Role::Command(..), ["args", _, .., "format"], true) => texts(FORMATS.into(), "format"),
         (Role::Command(..), ["model"], true) | (Role::Model, ["fallback"], true) => {
             let own = config.models.iter().map(|it| &*it.id);
             texts(own.chain(ALIASES.iter().map(|it| it.name)).collect(), "model")
@@ -125,11 +126,17 @@ fn files(root: &Path, folder: &str, extension: &str, written: &str) -> Vec<Symbo
 }
 
 /// The fields or the values at `keys` within an argument.
-fn in_argument(spec: &Spec, name: &str, keys: &[&str], is_value: bool) -> Vec<Symbol> {
+fn in_argument(
+    workspace: &Workspace,
+    spec: &Spec,
+    name: &str,
+    keys: &[&str],
+    is_value: bool,
+) -> Option<Vec<Symbol>> {
     let one = |types: Types| types.item().unwrap_or(types);
-    let Some(argument) = Types::of_argument(spec, name) else { return Vec::new() };
+    let argument = Types::of_argument(spec, workspace.file_of(&spec.name)?, name)?;
     let types = keys.iter().fold(one(argument), |types, key| one(types.field(key)));
-    if is_value { types.values() } else { types.fields() }
+    Some(if is_value { types.values() } else { types.fields() })
 }
 
 fn in_case(
@@ -144,7 +151,7 @@ fn in_case(
     };
     match (keys, is_value) {
         (["args"], false) => Some(arguments(spec, workspace.file_of(&spec.name)?)),
-        (["args", name, inner @ ..], _) => Some(in_argument(spec, name, inner, is_value)),
+        (["args", name, inner @ ..], _) => in_argument(workspace, spec, name, inner, is_value),
         (["expect"], false) => Some(pointers(answer()?)),
         (["expect", pointer] | ["expect", pointer, "equals" | "one_of"], true)
             if pointer.starts_with('/') =>

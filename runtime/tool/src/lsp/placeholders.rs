@@ -84,7 +84,7 @@ impl Command<'_> {
     fn types(&self, path: &str, this: Option<&Types>) -> Option<Types> {
         let mut keys = path.split('.');
         let root = match keys.next()? {
-            "args" => Types::of_argument(self.spec, keys.next()?)?,
+            "args" => Types::of_argument(self.spec, self.file, keys.next()?)?,
             "this" => this?.clone(),
             _ => return None,
         };

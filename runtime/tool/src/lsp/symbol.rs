@@ -27,6 +27,7 @@ pub struct Symbol {
 }
 
 /// Where a name is declared: a file, and the keys within its frontmatter.
+#[derive(Clone)]
 pub struct Target {
     pub file: PathBuf,
     pub keys: Vec<String>,
@@ -72,17 +73,21 @@ pub fn arguments(spec: &Spec, file: &Path) -> Vec<Symbol> {
 pub struct Types {
     model: Rc<Model>,
     ids: BTreeSet<Id>,
+    /// The argument or field that has them.
+    target: Option<Target>,
 }
 
 impl Types {
     pub fn of(model: Model) -> Self {
         let root = model.root;
-        Self { model: Rc::new(model), ids: BTreeSet::new() }.with(vec![root])
+        Self { model: Rc::new(model), ids: BTreeSet::new(), target: None }.with(vec![root])
     }
 
-    pub fn of_argument(spec: &Spec, name: &str) -> Option<Self> {
+    /// `file` is that of the command.
+    pub fn of_argument(spec: &Spec, file: &Path, name: &str) -> Option<Self> {
         let arg: &Arg = spec.args.iter().find(|arg| *arg.name == *name)?;
-        Some(Self::of(Model::of_argument(arg)))
+        let target = Target { file: file.to_owned(), keys: vec!["args".into(), name.into()] };
+        Some(Self { target: Some(target), ..Self::of(Model::of_argument(arg)) })
     }
 
     fn with(&self, mut pending: Vec<Id>) -> Self {
@@ -93,7 +98,7 @@ impl Types {
                 pending.extend(variants.iter().map(|variant| variant.r#type));
             }
         }
-        Self { model: self.model.clone(), ids }
+        Self { model: self.model.clone(), ids, target: self.target.clone() }
     }
 
     fn all(&self) -> impl Iterator<Item = &Type> {
@@ -111,7 +116,11 @@ impl Types {
             Type::Map(values) => Some(*values),
             _ => None,
         });
-        self.with(inner.collect())
+        let mut field = self.with(inner.collect());
+        if let Some(target) = &mut field.target {
+            target.keys.extend(["fields".into(), key.into()]);
+        }
+        field
     }
 
     /// The type of its items, if it is a list.
@@ -127,8 +136,10 @@ impl Types {
             let Type::Record(record) = r#type else { continue };
             for property in record.properties.iter().filter(|it| seen.insert(&it.key)) {
                 let optional = if property.required { "" } else { ", optional" };
-                let r#type = self.field(&property.key).outline() + optional;
-                fields.push(Symbol::new(Kind::Key, &property.key).about(&r#type, &property.doc));
+                let field = self.field(&property.key);
+                let r#type = field.outline() + optional;
+                let symbol = Symbol::new(Kind::Key, &property.key).about(&r#type, &property.doc);
+                fields.push(Symbol { target: field.target, ..symbol });
             }
         }
         fields

@@ -9,6 +9,7 @@ use super::futile::{check_agreement, check_ignore_case, fit_to_text};
 use super::shape::{Kind, Shape};
 use crate::case::{Assertion, Check, Count, Pattern};
 use crate::json::Json;
+use crate::read::help::Help;
 use crate::read::report::{Report, Span};
 use crate::read::table::{At, Strings, value_of};
 
@@ -198,7 +199,9 @@ fn applicable<'a, T>(
     let problem =
         report.error(entry.key.clone(), format!("`{key}` does not apply to {}", shape.kinds()));
     if kinds == [Kind::Number] && (shape.may_be(Kind::Text) || shape.may_be(Kind::Array)) {
-        problem.help(format!("did you mean `length = {{ {key} = … }}`?"));
+        let help = Help::from(format!("did you mean `length = {{ {key} = … }}`?"));
+        // As dotted keys, a `min` and a `max` can each be fixed alone.
+        problem.help(help.replacing_all(&format!("length.{key}")));
     }
     None
 }

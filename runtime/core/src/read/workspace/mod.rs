@@ -52,6 +52,8 @@ pub struct Workspace {
     config: OwnedSet,
     commands: HashMap<PathBuf, Command>,
     files_by_name: BTreeMap<String, PathBuf>,
+    /// Commands that would share a name. The error is in the second.
+    clashes: Vec<(PathBuf, PathBuf)>,
     /// By the name of their command, each with the folder beside which it is.
     cases: HashMap<String, Vec<(PathBuf, Found)>>,
     outcomes: HashMap<Unit, Outcome>,
@@ -81,7 +83,12 @@ impl Workspace {
         if all.folders.is_empty() {
             return all;
         }
-        all.read_units([Unit::Listing, Unit::Config].into(), overlay);
+        all.read_units([Unit::Listing].into(), overlay);
+        // Many a project has a `commands` and a `models` that are nothing to us.
+        if all.commands.is_empty() {
+            return all;
+        }
+        all.read_units([Unit::Config].into(), overlay);
         let commands = all.commands.keys().cloned().map(Unit::Command);
         let units = commands.chain(all.cases.keys().cloned().map(Unit::Cases)).collect();
         all.read_units(units, overlay);
@@ -105,6 +112,8 @@ impl Workspace {
             }
         }
         files.extend(self.critics.get(file).map(|_| file.to_owned()));
+        let clashes = self.clashes.iter().filter(|(first, _)| first == file);
+        files.extend(clashes.map(|(_, second)| second.clone()));
         files
     }
 
@@ -133,7 +142,7 @@ impl Workspace {
             return Some(Role::Command(&command.spec, self.whole(&scope_root(&command.folder))));
         }
         let [models, backends] = self.config_folders();
-        match file.parent().filter(|_| has_extension(file, "toml"))? {
+        match file.parent().filter(|_| has_extension(file, "toml") && !self.commands.is_empty())? {
             folder if folder == models => return Some(Role::Model),
             folder if folder == backends => return Some(Role::Backend),
             _ => {}

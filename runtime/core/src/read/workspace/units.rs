@@ -44,8 +44,11 @@ impl Workspace {
         let (entries, mut taken) = (reader.walk_all(&self.folders), HashMap::new());
         for (folder, entry) in &entries {
             let spec = Shared::new(Spec { name: entry.name.as_str().into(), ..Spec::EMPTY });
-            reader.diagnostics.extend(claim_names(&spec, entry, &mut taken));
             let (file, folder) = (self.whole(&entry.path), PathBuf::clone(folder));
+            if let Some((earlier, error)) = claim_names(&spec, entry, &mut taken) {
+                self.clashes.push((self.whole(&earlier.path), file.clone()));
+                reader.diagnostics.push(error);
+            }
             self.files_by_name.insert(entry.name.clone(), file.clone());
             self.commands
                 .insert(file, Command { folder, entry: entry.clone(), spec, is_broken: true });

@@ -3,7 +3,9 @@
 
 use std::path::PathBuf;
 
-use include_commands_tests::{Program, Response, Scratch, Server, built, files_below, repository};
+use include_commands_tests::{
+    Program, Response, Scratch, Server, built, cargo, files_below, repository, target_dir,
+};
 
 use crate::media::{PDF, PNG};
 
@@ -11,17 +13,33 @@ fn pages() -> Vec<PathBuf> {
     [vec![repository().join("README.md")], files_below(&repository().join("docs"))].concat()
 }
 
+fn text_of(page: &str) -> String {
+    std::fs::read_to_string(repository().join(page)).unwrap()
+}
+
 /// The fenced blocks of a page, each with what follows its opening fence.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
 }
 
+/// What the model says to a request that has these words.
+const ANSWERS: [(&str, &str); 3] = [
+    ("Please pay Acme", r#"{"vendor": "Acme", "total": 120.5, "due": "2027-03-01"}"#),
+    ("When do you open?", r#"{"answer": "We open at 9.", "sources": [1]}"#),
+    ("Explain a mutex", "A mutex lets one thread at a time use a value."),
+];
+
 fn model() -> Server {
-    Server::new(|request| match request.json() {
-        json if json["response_format"].is_object() || json["format"].is_object() => {
-            Response::to(request, r#"{"category": "bug", "urgent": true, "summary": "A crash"}"#)
-        }
-        _ => Response::to(request, "Bonjour"),
+    Server::new(|request| {
+        let json = request.json();
+        let answer = match ANSWERS.iter().find(|(words, _)| json.to_string().contains(words)) {
+            Some((_, answer)) => answer,
+            None if json["response_format"].is_object() || json["format"].is_object() => {
+                r#"{"category": "bug", "urgent": true, "summary": "A crash"}"#
+            }
+            None => "Bonjour",
+        };
+        Response::to(request, answer)
     })
 }
 
@@ -29,42 +47,35 @@ fn with_model(program: Program, server: &Server) -> Program {
     program.env("OLLAMA_HOST", &server.url).env("OPENAI_BASE_URL", &server.url)
 }
 
-#[test]
-fn console_blocks_print_what_they_show() {
-    let server = model();
-    let path = format!("{}:/usr/bin:/bin", built("quill").parent().unwrap().display());
-    for page in pages() {
-        let (text, scratch) = (std::fs::read_to_string(&page).unwrap(), Scratch::empty("mytool"));
+/// The terminal of someone who follows a page.
+struct Terminal {
+    server: Server,
+    scratch: Scratch,
+    /// The working folder, from `scratch`.
+    here: PathBuf,
+}
+
+impl Terminal {
+    fn new(name: &str) -> Self {
+        let scratch = Scratch::empty(name);
         scratch.write("scan.png", PNG);
-        let checkout = scratch.with_file_name("include-commands");
-        let _ = std::fs::remove_file(&checkout);
-        std::os::unix::fs::symlink(repository(), checkout).unwrap();
-        for (info, block) in blocks(&text) {
+        Self { server: model(), scratch, here: PathBuf::new() }
+    }
+
+    fn follow(&mut self, text: &str) {
+        for (info, block) in blocks(text) {
             match info.split_once(' ') {
                 // The scratch crate lies below our workspace, and a user's does not.
-                Some((_, "Cargo.toml")) => {
-                    _ = scratch.write(
-                        "Cargo.toml",
-                        format!("{block}\n[profile.dev]\ndebug = false\n[workspace]\n"),
-                    )
-                }
-                Some((_, file)) => _ = scratch.write(file, format!("{block}\n")),
+                Some((_, "Cargo.toml")) => self.save(
+                    "Cargo.toml",
+                    &format!("{block}\n[profile.dev]\ndebug = false\n[workspace]"),
+                ),
+                Some((_, file)) => self.save(file, block),
                 None if info == "console" => {
                     for call in format!("\n{block}").split("\n$ ").skip(1) {
                         let (line, expected) = call.split_once('\n').unwrap_or((call, ""));
-                        let shell = || {
-                            Program::new("sh")
-                                .arg("-c")
-                                .arg(format!("exec 2>&1; {line}"))
-                                .env("PATH", &path)
-                                .dir(&scratch)
-                        };
-                        let ran = line.strip_prefix("cargo ").map_or_else(
-                            || with_model(shell(), &server).run(),
-                            |args| scratch.cargo(args),
-                        );
                         snapbox::assert_data_eq!(
-                            format!("{}\n", ran.stdout.trim_end()),
+                            format!("{}\n", self.enter(line).trim_end()),
                             format!("{expected}\n")
                         );
                     }
@@ -72,6 +83,77 @@ fn console_blocks_print_what_they_show() {
                 None => {}
             }
         }
+    }
+
+    fn save(&self, file: &str, text: &str) {
+        self.scratch.write(self.here.join(file).to_str().unwrap(), format!("{text}\n"));
+    }
+
+    /// What a line prints.
+    fn enter(&mut self, line: &str) -> String {
+        if let Some(folder) = line.strip_prefix("cd ") {
+            self.here.push(folder);
+            // With our versions, a new crate builds offline and shares our dependencies.
+            self.save("Cargo.lock", &self.scratch.text("Cargo.lock"));
+            String::new()
+        } else if let Some(args) = line.strip_prefix("cargo run -q ") {
+            self.build_and_run(args)
+        } else if let Some(args) = line.strip_prefix("cargo ") {
+            self.cargo(args)
+        } else {
+            self.shell(line)
+        }
+    }
+
+    /// `cargo run` in two steps, so that the program does not get cargo's environment.
+    fn build_and_run(&self, args: &str) -> String {
+        let debug = target_dir().join("debug");
+        if let Some(example) = args.strip_prefix("--example ") {
+            self.cargo(&format!("build {args}"));
+            return self.shell(&format!("'{}/examples/{example}'", debug.display()));
+        }
+        self.cargo("build");
+        let program = debug.join(self.folder().file_name().unwrap());
+        self.shell(&format!("'{}' {}", program.display(), args.strip_prefix("-- ").unwrap()))
+    }
+
+    fn cargo(&self, args: &str) -> String {
+        cargo(&self.folder(), &args.split(' ').collect::<Vec<_>>()).ok()
+    }
+
+    fn shell(&self, line: &str) -> String {
+        let path = format!("{}:/usr/bin:/bin", built("quill").parent().unwrap().display());
+        let shell = Program::new("sh").arg("-c").arg(format!("exec 2>&1; {line}"));
+        with_model(shell.env("PATH", path).dir(&self.folder()), &self.server).run().stdout
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.scratch.join(&self.here)
+    }
+}
+
+#[test]
+fn console_blocks_print_what_they_show() {
+    let has_own_test =
+        |page: &PathBuf| page.ends_with("tutorial.md") || page.ends_with("recipes.md");
+    for page in pages().into_iter().filter(|page| !has_own_test(page)) {
+        let mut terminal = Terminal::new("mytool");
+        let checkout = terminal.scratch.with_file_name("include-commands");
+        let _ = std::fs::remove_file(&checkout);
+        std::os::unix::fs::symlink(repository(), checkout).unwrap();
+        terminal.follow(&std::fs::read_to_string(&page).unwrap());
+    }
+}
+
+#[test]
+fn the_tutorial_works_from_top_to_bottom() {
+    Terminal::new("tutorial").follow(&text_of("docs/tutorial.md"));
+}
+
+#[test]
+fn each_recipe_works_in_an_empty_folder() {
+    for recipe in text_of("docs/recipes.md").split("\n## ") {
+        Terminal::new("recipe").follow(recipe);
     }
 }
 
@@ -86,6 +168,9 @@ fn rust_blocks_run() {
     ["partials", "schemas"]
         .into_iter()
         .for_each(|it| _ = scratch.copy(&repository().join("examples/cli").join(it), it));
+    let readme = text_of("README.md");
+    let (_, triage) = blocks(&readme).find(|(info, _)| info.ends_with("triage.md")).unwrap();
+    scratch.write("commands/triage.md", triage);
     let more = "clap = { version = '4', features = ['derive'] }\nserde = { version = '1', features = ['derive'] }\ntokio = { version = '1', features = ['macros'] }";
     scratch.edit("Cargo.toml", "[dependencies]", &format!("[dependencies]\n{more}"));
     let main = "#[tokio::main(flavor = \"current_thread\")]\nasync fn main() -> Result<(), Box<dyn std::error::Error>>";
@@ -104,14 +189,15 @@ fn rust_blocks_run() {
 fn every_link_leads_somewhere() {
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
-        for link in text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.starts_with("https://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             let is_heading = |line: &str| {
                 line.trim_start_matches('#')
                     .trim()
                     .to_lowercase()
-                    .replace([',', '`'], "")
+                    .replace([',', '`', '.', '\''], "")
                     .replace(' ', "-")
                     == anchor
             };
@@ -127,7 +213,7 @@ fn every_link_leads_somewhere() {
 
 #[test]
 fn the_first_command_of_the_readme_shows_a_request() {
-    let readme = std::fs::read_to_string(repository().join("README.md")).unwrap();
+    let readme = text_of("README.md");
     let args = readme.lines().find_map(|line| line.strip_prefix("cargo run -p quill -- ")).unwrap();
     let request = Program::quill(args).dir(repository()).run().json();
     assert!(request["messages"][0]["content"].as_str().unwrap().contains("MIT License"));

@@ -25,7 +25,7 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 /// What the model says to a request that has these words.
 const ANSWERS: [(&str, &str); 3] = [
     ("Please pay Acme", r#"{"vendor": "Acme", "total": 120.5, "due": "2027-03-01"}"#),
-    ("When do you open?", r#"{"answer": "We open at 9.", "sources": [1]}"#),
+    ("When do you open?", r#"{"found": true, "answer": "We open at 9.", "sources": [1]}"#),
     ("Explain a mutex", "A mutex lets one thread at a time use a value."),
 ];
 

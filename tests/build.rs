@@ -1,4 +1,4 @@
-//! Generates the fixture's code a second way, for the tests to hold against the macro's.
+//! Generates the fixture's code a second way, for the tests to compare with the macro's.
 
 fn main() {
     include_commands_build::Builder::new("fixture/commands").allow(["shadowed-name"]).generate();

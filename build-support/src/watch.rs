@@ -77,7 +77,7 @@ fn watch_plugin<'a>(folder: &Path, files: impl Iterator<Item = &'a Path>) {
 }
 
 /// Cargo takes a path that does not exist for one that has always just changed. But within a folder
-/// that it watches, it passes over a link that leads nowhere, and follows it once it does.
+/// that it watches, it skips a broken link, and follows it once its target exists.
 #[cfg(unix)]
 fn watch_absent(absent: &[PathBuf], folder: &Path) -> io::Result<()> {
     let Some(out_dir) = std::env::var_os("OUT_DIR") else { return Ok(()) };

@@ -13,7 +13,7 @@
 //! |---|---|
 //! | none | [`include_commands!`] and rendering. No third-party crate is linked |
 //! | `cli` (default) | `Cli`, a whole program, and `Invocation`, for a program of your own |
-//! | `schema` (default) | Answers that are checked against a JSON Schema, and typed by it |
+//! | `schema` (default) | Answers that are validated against a JSON Schema, and typed by it |
 //! | `mcp` (default) | The built-in `mcp serve` |
 //! | `test` (default) | `test_commands!`, which replays recorded test cases |
 //! | `client` | The blocking `Client`. `cli` turns it on |

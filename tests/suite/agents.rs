@@ -212,7 +212,7 @@ fn model_and_effort_are_read_as_claude_code_spells_them() {
     assert_eq!(sent("effort: XHigh").0["output_config"]["effort"], "xhigh");
     for written in ["extreme", "8000"] {
         let (request, messages) = sent(&format!("effort: {written}"));
-        assert!(request["output_config"].is_null() && messages[0].contains("is no level"));
+        assert!(request["output_config"].is_null() && messages[0].contains("is not a known level"));
     }
 }
 

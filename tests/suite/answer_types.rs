@@ -211,14 +211,17 @@ fn a_schema_that_checks_nothing_is_an_error() {
     for (schema, message) in [
         (json!({ "name": "a", "strict": true, "schema": object }), "wrapped in `schema`"),
         (json!({ "name": "a", "input_schema": object }), "wrapped in `input_schema`"),
-        (json!({ "type": "object", "propertes": {} }), "`propertes` is no keyword"),
-        (json!({ "items": { "requried": ["a"] } }), "`requried` is no keyword"),
-        (json!({ "anyOf": [{ "min_length": 1 }] }), "`min_length` is no keyword"),
-        (json!({ "properties": { "a": { "Type": "string" } } }), "`Type` is no keyword"),
-        (json!({ "$defs": { "a": { "max": 1 } } }), "`max` is no keyword"),
-        (json!({ "total": { "type": "number" } }), "`total` is no keyword"),
-        (json!({ "type": "object", "total": "number" }), "`total` is no keyword"),
-        (json!({ "format": "datetime" }), "`datetime` is no format"),
+        (json!({ "type": "object", "propertes": {} }), "`propertes` is not a JSON Schema keyword"),
+        (json!({ "items": { "requried": ["a"] } }), "`requried` is not a JSON Schema keyword"),
+        (json!({ "anyOf": [{ "min_length": 1 }] }), "`min_length` is not a JSON Schema keyword"),
+        (
+            json!({ "properties": { "a": { "Type": "string" } } }),
+            "`Type` is not a JSON Schema keyword",
+        ),
+        (json!({ "$defs": { "a": { "max": 1 } } }), "`max` is not a JSON Schema keyword"),
+        (json!({ "total": { "type": "number" } }), "`total` is not a JSON Schema keyword"),
+        (json!({ "type": "object", "total": "number" }), "`total` is not a JSON Schema keyword"),
+        (json!({ "format": "datetime" }), "`datetime` is not a known format"),
     ] {
         let messages = folder.write("schemas/s.json", schema.to_string()).messages();
         assert!(messages.len() == 1 && messages[0].contains(message), "{schema}: {messages:?}");

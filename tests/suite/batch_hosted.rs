@@ -141,7 +141,7 @@ fn results_make_the_round_trip_whatever_became_of_them() {
         let reports = [
             "answers another prompt",
             "`someone-elses` belongs to no row",
-            "line 9: it is cut off",
+            "line 9: it is truncated",
         ];
         assert!(reports.iter().all(|it| ran.stderr.matches(it).count() == 1), "{}", ran.stderr);
         assert_eq!(answers(&folder, "out"), "6=e, 9=b, 10=a", "{service:?}");

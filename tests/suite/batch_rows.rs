@@ -174,7 +174,7 @@ fn a_column_or_a_key_is_mapped_or_carried() {
     let json = r#"{"Body": "a", "Ticket": "T1", "input": "z", "reply_tones": "warm"}"#;
     for rows in [table, json] {
         let args = "x --column input=body --column id=Ticket";
-        dry_run(args, "rows", rows).fails(2, "`reply_tones` nearly spells `reply_tone`");
+        dry_run(args, "rows", rows).fails(2, "`reply_tones` looks like a typo of `reply_tone`");
         reads(&format!("{args} --column reply_tone="), "rows", rows, &["plain:a"]);
         let folder = Folder::new(COMMANDS);
         let server = include_commands_tests::Server::echo();
@@ -194,7 +194,7 @@ fn what_is_wrong_with_the_whole_file_is_said_once() {
         ("x", b"// rows\n[\n {\"input\": \"a\"}\n]", 2, "a JSON array starts on line 2"),
         ("x", b"Title\nId;Body\n1;a\n2;b", 2, "input=HEADER`\nline 2 has `Id`, `Body`"),
         ("x", b"{\"Body\": 1}\n{\"Body\": 2}", 2, "input=HEADER`\nrow 1 has `Body`"),
-        ("x", b"inptu,k\na,b", 2, "`inptu` nearly spells `input`"),
+        ("x", b"inptu,k\na,b", 2, "`inptu` looks like a typo of `input`"),
         ("x", b"input,k,input\na,b,c", 2, "the columns 1 and 3 both give `input`"),
         ("x --column id=No", b"input\na", 2, "there is no column `No`"),
         ("x --column id=No", b"[{\"input\": \"a\"}]", 2, "there is no column `No`"),

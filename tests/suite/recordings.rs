@@ -316,8 +316,8 @@ fn a_rubric_passes_only_by_a_judge() {
     project.replay("x/ --judge openai/k").says(4, "the verdict is outdated");
     project.edit("tests/x/a.toml", "short", "long");
     project.replay("x/").says(4, "the verdict is outdated");
-    project.test(&server, "x/ --record").run().says(4, "a no from the judge: Four words");
-    project.replay("x/").says(4, "a no from the judge: Four words");
+    project.test(&server, "x/ --record").run().says(4, "a rejection by the judge: Four words");
+    project.replay("x/").says(4, "a rejection by the judge: Four words");
     let models: Vec<_> = server.received().iter().map(|it| it.json()["model"].clone()).collect();
     assert_eq!(models, ["m", "mute", "mute", "j", "j"]);
 }

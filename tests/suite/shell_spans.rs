@@ -114,7 +114,7 @@ fn words_are_counted_as_a_person_would() {
     assert_eq!(output("echo $0 | awk '{print $2}'; echo \"[\\$1]\"", &["a b"]), "b\n[]");
     assert_eq!(output("cat <<'E'\n$HOME `a` \\\n$0\nE\necho end", &["a"]), "$HOME `a` \\\na\nend");
     assert_eq!(output("echo $(( ($0 + 1) * 2 ))", &["-3"]), "-4");
-    run("!`echo $(($0))`", "", &["a[$(touch canary)]"]).0.fails(2, "no integer");
+    run("!`echo $(($0))`", "", &["a[$(touch canary)]"]).0.fails(2, "not an integer");
 
     let folder = Folder::new("");
     let typed = expand("!`printf '<%s>' $ARGUMENTS`", "'a b' c");

@@ -33,11 +33,11 @@ def sloppy(notes):
     return f"Here are the notes:\n\n```json\n{{\n  notes: [\n{records}  ],\n}}\n```\n\nIs that all?"
 
 
-def late_slip(notes):
+def late_error(notes):
     return clean(notes).removesuffix("\n}") + ",\n}"
 
 
-FORMS = {"Clean": clean, "Sloppy": sloppy, "Late slip": late_slip}
+FORMS = {"Clean": clean, "Sloppy": sloppy, "Late error": late_error}
 
 
 def answers(size):
@@ -84,6 +84,6 @@ def run():
     return [
         at_least("Sloppy answer: BAML over ours", theirs["10 KiB"]["Sloppy"] / small["Sloppy"], 100),
         at_most("Sloppy answer: over a clean one", small["Sloppy"] / small["Clean"], 3),
-        at_most("Late slip: over a clean answer", small["Late slip"] / small["Clean"], 3),
+        at_most("Late error: over a clean answer", small["Late error"] / small["Clean"], 3),
         at_most("Sloppy answer: a byte of 10 MiB over one of 100 KiB", per_byte("10 MiB") / per_byte("100 KiB"), 3),
     ]

@@ -1,4 +1,4 @@
-"""One call through each other door, on a usual input and on one ten times as large."""
+"""One call through each other entry point, on a usual input and on one ten times as large."""
 
 import os
 from functools import partial
@@ -100,5 +100,5 @@ def run():
         for door, kinds in doors.items()
         for kind, [(small, short), (large, long)] in kinds.items()
     ]
-    print_table("Each door", ["Door", "Input", "Small", "Time", "Large", "Time", "Growth"], rows)
+    print_table("Each entry point", ["Entry point", "Input", "Small", "Time", "Large", "Time", "Growth"], rows)
     return []

@@ -60,7 +60,7 @@ impl<const MIN: i64, const MAX: i64> fmt::Display for Bounded<MIN, MAX> {
     }
 }
 
-/// A value that an argument or a generated enum does not take. It says what would do.
+/// A value that an argument or a generated enum does not take. It says what is accepted.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct InvalidValue {
     message: String,

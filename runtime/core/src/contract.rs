@@ -92,7 +92,7 @@ pub struct Checked {
     pub json: Option<Value>,
     /// The compact JSON at the `extract` pointer.
     pub extracted: Option<String>,
-    /// What was mended in a JSON answer.
+    /// What was repaired in a JSON answer.
     pub mended: Vec<Mend>,
 }
 

@@ -43,7 +43,7 @@ pub enum Media {
 }
 
 impl Image {
-    /// The picture that `bytes` hold. Its format is told by its content.
+    /// The picture that `bytes` hold. Its format is detected from its content.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, InvalidValue> {
         let bytes = within_limit(bytes.into())?;
         match Media::type_of(&bytes) {

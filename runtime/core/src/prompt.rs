@@ -70,7 +70,7 @@ pub struct Message<'a> {
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Upload {
-    /// The file name. Servers tell the format by its extension; if there is none, one is added.
+    /// The file name. Servers detect the format by its extension; if there is none, one is added.
     pub name: String,
     /// The file's content.
     pub bytes: Vec<u8>,
@@ -229,7 +229,7 @@ impl<T> Prompt<T> {
 
     /// The same prompt, whose answer is read into a serde type of your own.
     ///
-    /// The answer is still checked against the command's contract first. A text answer is read as
+    /// The answer is still validated against the command's contract first. A text answer is read as
     /// a JSON string is, so it can become an enum.
     #[must_use]
     pub fn answer_as<U>(self) -> Prompt<U> {

@@ -41,5 +41,5 @@ impl LazySchema {
 
 /// The error for a value that is none of a union's variants.
 pub fn no_variant<E: Error>() -> E {
-    E::custom("the value meets no variant of the union")
+    E::custom("the value matches no variant of the union")
 }

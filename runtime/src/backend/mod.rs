@@ -25,7 +25,7 @@ pub(crate) enum Progress<'a> {
 /// Answers requests in place of the built-in backends: a client of your own, or a fake.
 ///
 /// All else stays as it is. Blank input is refused, a transient error is retried, and the answer is
-/// checked against its contract. A closure is a backend:
+/// validated against its contract. A closure is a backend:
 ///
 /// ```
 /// # #[cfg(feature = "client")] {

@@ -24,7 +24,7 @@ pub enum Event<'a> {
     /// A `program` backend wrote this on its standard error. It need not be a whole line, and it
     /// can hold control characters.
     Stderr(&'a str),
-    /// A request was answered. The contract has not been checked yet.
+    /// A request was answered. The answer has not been validated yet.
     Answer(&'a Answer),
     /// A request failed, and is made again.
     #[non_exhaustive]
@@ -37,10 +37,10 @@ pub enum Event<'a> {
     /// An answer broke its contract, and goes back to the model with what is wrong.
     #[non_exhaustive]
     Reask {
-        /// The answer and its fault.
+        /// The answer and what is wrong with it.
         cause: &'a ContractError,
     },
-    /// A model has failed for good, and its fallback is tried.
+    /// A model has failed permanently or used up its retries, and its fallback is tried.
     #[non_exhaustive]
     Fallback {
         /// The name of the fallback.

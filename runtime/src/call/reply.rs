@@ -12,7 +12,7 @@ pub struct Reply<T> {
     pub output: T,
     /// The trimmed text, or the compact JSON with its key order and numbers as they came.
     pub text: String,
-    /// What was mended in a JSON answer, with each kind once. Empty if it came clean.
+    /// What was repaired in a JSON answer, with each kind once. Empty if it came clean.
     pub mended: Vec<Mend>,
     /// The model that answered. Empty if a backend of your own names none.
     pub model: String,

@@ -51,7 +51,7 @@ pub(super) fn add_arguments(
 fn words(claude: &Claude) -> clap::Arg {
     let help = match &claude.hint {
         Some(hint) => hint.to_string(),
-        None if claude.names.is_empty() => "Words for the command".to_owned(),
+        None if claude.names.is_empty() => "Arguments for the command".to_owned(),
         None => claude.names.iter().map(|name| format!("[{name}]")).collect::<Vec<_>>().join(" "),
     };
     clap::Arg::new(WORDS)

@@ -102,7 +102,7 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
             .value_name("MODEL"),
         path("config-dir", "DIR", "Where your own models/ and backends/ are")
             .value_hint(ValueHint::DirPath),
-        option("verbose", "What to report: error, warn (default) or info, which a bare -v means")
+        option("verbose", "The log level: error, warn (default) or info, which a bare -v means")
             .short('v')
             .value_name("LEVEL")
             .value_parser(levels)
@@ -121,7 +121,7 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
         dynamic_context(),
         switch("dry-run", "Print the request, and send nothing"),
         switch("print", "Print the last message, and send nothing"),
-        switch("stream", "Write the answer as it comes, into a pipe too"),
+        switch("stream", "Stream the answer, even into a pipe"),
         switch("no-input", "Do not read standard input"),
         option("encoding", "The encoding of input without a BOM")
             .value_name("NAME")
@@ -140,7 +140,7 @@ pub(super) fn add(command: Command, scope: Scope<'_>) -> Command {
         option("limit", "Run only the first rows of a batch")
             .value_name("N")
             .value_parser(value_parser!(NonZeroU64)),
-        option("jobs", "Rows of a batch to run at once (default 4)")
+        option("jobs", "Rows of a batch to run concurrently (default 4)")
             .value_name("N")
             .value_parser(value_parser!(NonZeroU16)),
         path("output", "FILE", "A batch's answers as .csv, .tsv or JSON Lines; a rerun resumes"),
@@ -167,7 +167,7 @@ fn read_column(text: &str) -> Result<(String, String), &'static str> {
 
 /// `--cache`, which `mcp serve` takes too.
 pub(super) fn cache() -> Arg {
-    let help = "Keep answers, and do not send the same request twice";
+    let help = "Cache answers, and do not send the same request twice";
     Arg::new("cache")
         .long("cache")
         .help(help)

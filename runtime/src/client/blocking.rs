@@ -43,13 +43,13 @@ impl Client {
 
     settings!();
 
-    /// Sends `prompt`, and checks the answer against its command's contract.
+    /// Sends `prompt`, and validates the answer against its command's contract.
     pub fn send<T: DeserializeOwned>(&self, prompt: &Prompt<T>) -> Result<Reply<T>, Error> {
         self.call_typed(prompt, Show::Nothing, &mut |_| {})
     }
 
     /// As [`Self::send`], and gives `show` the text as it arrives. The parts add up to
-    /// [`Reply::text`]. JSON, and text with `max_lines`, come in one part once they are checked.
+    /// [`Reply::text`]. JSON, and text with `max_lines`, come in one part once they are validated.
     pub fn stream<T: DeserializeOwned>(
         &self,
         prompt: &Prompt<T>,
@@ -62,7 +62,7 @@ impl Client {
     /// As [`Self::send`], and gives `show` a JSON answer each time that it grows.
     ///
     /// Strings grow, and numbers, booleans and `null` appear once they are whole. These values are
-    /// not checked yet. If the call succeeds, the last one is the checked answer.
+    /// not validated yet. If the call succeeds, the last one is the validated answer.
     pub fn stream_partial<T: DeserializeOwned>(
         &self,
         prompt: &Prompt<T>,
@@ -161,7 +161,7 @@ impl Client {
         self.transport.check_cancelled().is_err()
     }
 
-    /// Ends the calls of this client and its clones, for good.
+    /// Cancels the calls of this client and its clones, permanently.
     #[cfg(feature = "cli")]
     pub(crate) fn cancel(&self) {
         self.transport.cancel();

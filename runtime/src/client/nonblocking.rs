@@ -51,13 +51,13 @@ impl AsyncClient {
 
     settings!();
 
-    /// Sends `prompt`, and checks the answer against its command's contract.
+    /// Sends `prompt`, and validates the answer against its command's contract.
     pub async fn send<T: DeserializeOwned>(&self, prompt: &Prompt<T>) -> Result<Reply<T>, Error> {
         self.call(prompt, Show::Nothing, &mut |_| {}).await
     }
 
     /// As [`Self::send`], and gives `show` the text as it arrives. The parts add up to
-    /// [`Reply::text`]. JSON, and text with `max_lines`, come in one part once they are checked.
+    /// [`Reply::text`]. JSON, and text with `max_lines`, come in one part once they are validated.
     pub async fn stream<T: DeserializeOwned>(
         &self,
         prompt: &Prompt<T>,
@@ -70,7 +70,7 @@ impl AsyncClient {
     /// As [`Self::send`], and gives `show` a JSON answer each time that it grows.
     ///
     /// Strings grow, and numbers, booleans and `null` appear once they are whole. These values are
-    /// not checked yet. If the call succeeds, the last one is the checked answer.
+    /// not validated yet. If the call succeeds, the last one is the validated answer.
     pub async fn stream_partial<T: DeserializeOwned>(
         &self,
         prompt: &Prompt<T>,

@@ -42,13 +42,13 @@ impl Resolver {
         }
     }
 
-    /// How long each span may run; two minutes by default.
+    /// The timeout of each span; two minutes by default.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
 
-    /// Ends a running span, with all that it started, once `is_cancelled` says so.
+    /// Kills a running span and its child processes once `is_cancelled` says so.
     #[must_use]
     pub fn cancel_when(self, is_cancelled: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         Self { is_cancelled: Arc::new(is_cancelled), ..self }

@@ -128,7 +128,7 @@ impl Grade {
         (!self.passes).then(|| Failure {
             what: "rubric".into(),
             expected: format!("{rubric:?}"),
-            got: format!("a no from the judge: {}", self.reason),
+            got: format!("a rejection by the judge: {}", self.reason),
         })
     }
 }

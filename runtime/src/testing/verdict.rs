@@ -14,7 +14,7 @@ use crate::Usage;
 use crate::excerpt::excerpt;
 use crate::usage::total;
 
-/// Why an answer could not be held against its expectations.
+/// Why an answer could not be compared with its expectations.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Problem {
     /// Which kind.

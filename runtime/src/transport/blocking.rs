@@ -161,7 +161,7 @@ impl Transport {
         Ok(agents.entry(key).or_insert(connector::agent(config.build())).clone())
     }
 
-    /// Ends the calls that go through it, for good.
+    /// Cancels the calls that go through it, permanently.
     #[cfg(feature = "cli")]
     pub fn cancel(&self) {
         self.is_cancelled.store(true, Ordering::Relaxed);

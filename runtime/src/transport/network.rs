@@ -1,4 +1,4 @@
-//! Certificates and the faults of a connection, the same for both clients.
+//! Certificates and connection errors, the same for both clients.
 
 use std::io;
 use std::sync::{Arc, OnceLock};

@@ -32,7 +32,7 @@ fn command() -> Command {
     let path = |id| Arg::new(id).value_parser(value_parser!(PathBuf));
     let option = |name, help| Arg::new(name).long(name).help(help).help_heading("Folder options");
     let folder_options = [
-        option("exclude", "Leave out what this glob matches")
+        option("exclude", "Exclude the files that match this glob")
             .value_name("GLOB")
             .action(ArgAction::Append),
         option("one-based", "Count $N from 1 in Claude commands").action(ArgAction::SetTrue),
@@ -67,7 +67,7 @@ fn command() -> Command {
         .trailing_var_arg(true)
         .value_parser(value_parser!(OsString));
     let run = Command::new("run")
-        .about("Do what the compiled program would")
+        .about("Run a command from a folder, without a build")
         .override_usage("include-commands run [OPTIONS] <FOLDER> [ARGS]...")
         .arg(words.value_name("FOLDER").help("The commands, and then the program's own arguments"))
         .arg(folders::option())

@@ -52,7 +52,9 @@ impl Scope<'_> {
         for (piece, is_number) in from.values.iter() {
             let value = self.parameter(piece);
             if *is_number && value.parse::<i64>().is_err() {
-                refusal.get_or_insert(format!("it calculates with `{value}`, which is no integer"));
+                refusal.get_or_insert(format!(
+                    "it calculates with `{value}`, which is not an integer"
+                ));
             }
             if let Piece::Text(_) = piece {
                 unknown_folders.push(parameters.len());

@@ -195,7 +195,7 @@ impl<'t> Fitter<'t> {
                 (_, Grade::Exact) => fit,
                 (_, Grade::Unfit) | (Grade::Ambiguous, _) => best,
                 (Grade::Mended, Grade::Mended) if best.change != fit.change => {
-                    Fit::ambiguous("two variants of a union mend the value differently")
+                    Fit::ambiguous("two variants of a union repair the value differently")
                 }
                 _ => fit,
             };

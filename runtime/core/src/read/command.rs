@@ -63,7 +63,7 @@ fn check_reserved(name: &str, is_toml: bool, report: &mut Report<'_>) {
     let Some(first) = name.split('/').next().filter(|it| RESERVED_NAMES.contains(it)) else {
         return;
     };
-    let message = format!("the command line keeps the name `{first}` for a built-in");
+    let message = format!("the command line reserves the name `{first}` for a built-in");
     if is_toml {
         report.error(0..0, message).help("rename it, or move it into a folder");
     } else {

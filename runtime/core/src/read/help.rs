@@ -53,7 +53,7 @@ impl Help {
         help
     }
 
-    /// Suggests the one of `known` that `name` is most likely a slip for.
+    /// Suggests the one of `known` that `name` is most likely a typo of.
     pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<Self> {
         let near = near_names(name, known);
         let mut help = Self::in_place_of(name, near.first()?);
@@ -153,7 +153,7 @@ pub fn near_or_all<'a>(name: &str, known: impl IntoIterator<Item = &'a str> + Cl
     Help::near_or_all(name, known).text
 }
 
-/// Names the one of `known` that `name` is most likely a slip for.
+/// Names the one of `known` that `name` is most likely a typo of.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     Help::nearest(name, known).map(|help| help.text)
 }

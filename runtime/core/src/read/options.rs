@@ -10,7 +10,7 @@ crate::spec::keywords! {
         OneBased = "one-based",
         /// `$N` that may be code, and is replaced.
         DollarInText = "dollar-in-text",
-        /// A key that is nearly a known one.
+        /// A key that looks like a typo of a known one.
         MisspelledKey = "misspelled-key",
         /// A key that Claude Code acts on and we do not.
         UnsupportedKey = "unsupported-key",
@@ -36,7 +36,7 @@ crate::spec::keywords! {
         AmbiguousSchema = "ambiguous-schema",
         /// The errors for an output schema that checks less than it seems to.
         UncheckedSchema = "unchecked-schema",
-        /// A provider or a model that is nearly a known one.
+        /// A provider or a model that looks like a typo of a known one.
         MisspelledModel = "misspelled-model",
         /// Recordings whose case is gone.
         StrayRecording = "stray-recording",

@@ -162,7 +162,7 @@ fn slip(schema: &Json, key: &str, value: &Json, pointer: String) -> Option<Slip>
         let letters = |text: &str| text.replace(['-', '_', ' '], "").to_lowercase();
         let known =
             FORMATS.into_iter().find(|it| *it != format && letters(it) == letters(format))?;
-        let message = format!("`{}` is no format, so it is not checked", brief(format));
+        let message = format!("`{}` is not a known format, so it is not validated", brief(format));
         return Some(Slip {
             pointer,
             message,
@@ -185,7 +185,7 @@ fn slip(schema: &Json, key: &str, value: &Json, pointer: String) -> Option<Slip>
         }
         None => return None,
     };
-    let message = format!("`{}` is no keyword of JSON Schema, so it checks nothing", brief(key));
+    let message = format!("`{}` is not a JSON Schema keyword, so it checks nothing", brief(key));
     Some(Slip { pointer, message, help, is_error })
 }
 

@@ -157,11 +157,11 @@ impl Reader<'_> {
 
 fn describe(error: &walkdir::Error, path: &Path) -> Option<String> {
     match error.io_error() {
-        None => Some("this link leads back into a folder above it".to_owned()),
+        None => Some("this symbolic link loops back to a folder above it".to_owned()),
         Some(error) if error.kind() != std::io::ErrorKind::NotFound => {
             Some(format!("this cannot be read: {error}"))
         }
-        Some(_) => is_command(path).then(|| "this link leads nowhere".to_owned()),
+        Some(_) => is_command(path).then(|| "this symbolic link is broken".to_owned()),
     }
 }
 

@@ -35,7 +35,7 @@ pub struct BackendSpec {
     pub retries: u32,
     /// The seconds allowed for connecting.
     pub connect_secs: u64,
-    /// The seconds allowed for one request, if the file sets them.
+    /// The timeout of one request in seconds, if the file sets them.
     pub request_secs: Option<u64>,
     /// The file that defines it.
     pub path: Text,
@@ -65,7 +65,7 @@ impl BackendSpec {
         untrusted: None,
     };
 
-    /// The seconds allowed for a request that sets no token limit.
+    /// The timeout, in seconds, of a request that sets no token limit.
     pub const USUAL_REQUEST_SECS: u64 = 600;
 
     /// What a program's arguments can use, in the order of their indices.

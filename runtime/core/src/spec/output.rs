@@ -11,12 +11,12 @@ pub struct Contract {
     pub max_lines: Option<usize>,
     /// A JSON pointer to the part that the command line prints.
     pub extract: Option<Text>,
-    /// Whether a sloppy JSON answer is mended, where only one reading of it is possible.
+    /// Whether a sloppy JSON answer is repaired, where only one reading of it is possible.
     pub mend: bool,
     /// How often an answer that breaks this contract goes back to the model. If it is not set, that
     /// is once, or never for a program.
     pub reask: Option<u32>,
-    /// Whether an answer that the token limit cut off will do.
+    /// Whether an answer that the token limit truncated is accepted.
     pub allow_truncated: bool,
     /// Whether a leading `<think>` block is dropped.
     pub strip_reasoning: bool,

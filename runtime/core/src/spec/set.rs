@@ -2,7 +2,7 @@ use super::{BackendSpec, ModelSpec, Spec};
 use crate::Shared::Static;
 use crate::{List, Seal, Shared, Text};
 
-/// The first segments that the command line keeps for its built-ins.
+/// The first segments that the command line reserves for its built-ins.
 pub const RESERVED_NAMES: [&str; 8] =
     ["backend", "config", "describe", "doctor", "help", "mcp", "model", "update"];
 

@@ -1,7 +1,7 @@
 use super::Variable;
 use crate::{List, Shared, Text, Value};
 
-/// Checked text with holes. Every index in it is valid for its command.
+/// Checked text with placeholders. Every index in it is valid for its command.
 pub type Template = List<Piece>;
 
 /// A part of a template.

@@ -58,7 +58,7 @@ impl State {
     /// Ends the batch with the exit code of its rows.
     pub fn give_up(&mut self) {
         if self.end.is_none() {
-            self.tally.error("the batch stops here, as the other rows would fail alike");
+            self.tally.error("the batch stops here, as the other rows would fail in the same way");
             self.end = Some(Ok(()));
         }
     }

@@ -9,7 +9,7 @@ use crate::cli::options::cache_folder;
 use crate::cli::terminal::{self, Stop};
 
 pub(super) fn command() -> Command {
-    group("cache", "Empty the cache", [leaf("clear", "Remove the answers that --cache has kept")])
+    group("cache", "Empty the cache", [leaf("clear", "Remove the cached answers")])
 }
 
 pub(super) fn run(cli: &Cli) -> Result<(), Stop> {

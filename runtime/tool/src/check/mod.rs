@@ -16,7 +16,7 @@ use crate::{Failure, count, folders, print, report};
 
 pub fn command() -> Command {
     let switch = |name, help| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
-    Command::new("check").about("Report the errors in the commands and in their cases").args([
+    Command::new("check").about("Validate the commands and their test cases").args([
         Arg::new("PATH").value_parser(value_parser!(PathBuf)).num_args(1..).help(
             "Folders of commands, or single files [default: commands and skills, or else those of .claude]",
         ),

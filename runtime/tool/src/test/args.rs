@@ -23,25 +23,33 @@ pub fn command() -> Command {
     let model = |name, help| {
         option(name, help).value_name("MODEL").value_parser(NonEmptyStringValueParser::new())
     };
-    Command::new("test").about("Run the cases in tests/, by default from their recordings").args([
-        Arg::new("FOLDER").help(folders::HELP),
-        folders::option(),
-        Arg::new("FILTER").num_args(1..).help("Run only the cases whose name has this in it"),
-        switch("record", "Ask the model for what has no fresh recording, and store it"),
-        switch("live", "Ask the model for everything, and store nothing").conflicts_with("record"),
-        model("model", "Use this model; repeat it to compare").short('m').action(ArgAction::Append),
-        count("repeat", "Run each case this often [default: as recorded, or else 1]"),
-        model("judge", "The model that grades a rubric [default: as recorded]"),
-        switch("failed", "Run only the cases that failed the last time"),
-        count("jobs", "Calls to make at once").default_value("4"),
-        switch("show-prompt", "Show the prompt of each failure"),
-        switch("json", "Print the results as JSON"),
-        path("junit", "FILE", "Also write the results as JUnit XML"),
-        switch("dry-run", "Show what is recorded and what would be sent")
-            .conflicts_with_all(["json", "junit"]),
-        switch("trust", "Use the folder's backends for this run"),
-        path("config-dir", "DIR", "Where your own models/ and backends/ are"),
-    ])
+    Command::new("test")
+        .about("Run the test cases in tests/, by default from their recordings")
+        .args([
+            Arg::new("FOLDER").help(folders::HELP),
+            folders::option(),
+            Arg::new("FILTER").num_args(1..).help("Run only the cases whose name has this in it"),
+            switch(
+                "record",
+                "Run the cases whose recording is missing or outdated, and record the answers",
+            ),
+            switch("live", "Run every case against the model, and record nothing")
+                .conflicts_with("record"),
+            model("model", "Use this model; repeat it to compare")
+                .short('m')
+                .action(ArgAction::Append),
+            count("repeat", "Run each case this often [default: as recorded, or else 1]"),
+            model("judge", "The model that grades a rubric [default: as recorded]"),
+            switch("failed", "Run only the cases that failed the last time"),
+            count("jobs", "Concurrent calls").default_value("4"),
+            switch("show-prompt", "Show the prompt of each failure"),
+            switch("json", "Print the results as JSON"),
+            path("junit", "FILE", "Also write the results as JUnit XML"),
+            switch("dry-run", "Show what is recorded and what would be sent")
+                .conflicts_with_all(["json", "junit"]),
+            switch("trust", "Use the folder's backends for this run"),
+            path("config-dir", "DIR", "Where your own models/ and backends/ are"),
+        ])
 }
 
 /// The first word is a filter too, if the usual folder is there and the word names no other.

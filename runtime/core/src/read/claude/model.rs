@@ -42,7 +42,8 @@ pub(super) fn effort(
     let word = written.trim().to_ascii_lowercase();
     let level = Effort::from_word(&word);
     if level.is_none() && !matches!(&*word, "inherit" | "auto") {
-        let message = format!("the effort `{}` is no level, so it is not sent", brief(written));
+        let message =
+            format!("the effort `{}` is not a known level, so it is not sent", brief(written));
         report
             .warn(Lint::UnsupportedKey, field.span.clone(), message)
             .help(format!("use {}", either(Effort::ALL.iter().map(|it| it.word()))));

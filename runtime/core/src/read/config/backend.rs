@@ -53,7 +53,7 @@ table! {
     struct TimeoutsTable {
         /// The seconds allowed for connecting; 10 by default.
         connect_secs: Seconds,
-        /// The seconds allowed for one request; by default 600, and more for a high token limit.
+        /// The timeout of one request in seconds; by default 600, and more for a high token limit.
         request_secs: Seconds,
     }
 

@@ -33,7 +33,7 @@ pub fn read_config(folder: &Path, compiled: &CommandSet) -> Result<OwnedSet, Vec
     if reader.diagnostics.is_empty() { Ok(set) } else { Err(reader.diagnostics) }
 }
 
-/// A file that was read, but not yet held against the others.
+/// A file that was read, but not yet compared with the others.
 struct Found {
     path: String,
     stem: String,

@@ -70,7 +70,9 @@ impl Reader<'_> {
                         files.push(file);
                         bytes += metadata.len();
                     }
-                    None => self.leave_out(root, path, "it is no regular file with a Unicode name"),
+                    None => {
+                        self.leave_out(root, path, "it is not a regular file with a Unicode name")
+                    }
                 }
             }
             if bytes > MOST_BYTES || files.len() > MOST_FILES {

@@ -108,7 +108,7 @@ fn check_name<'a>(
             .help("use ASCII letters, digits, `_` and `-`, and do not start with `-`");
     } else if matches!(name, "help" | "version" | "FILE" | "verbose") {
         report
-            .error(key, format!("the command line keeps the name `{name}` for itself"))
+            .error(key, format!("the command line reserves the name `{name}` for itself"))
             .help("rename the argument");
     } else if let Some(other) = fields.insert(field_name(name), name) {
         let field = field_name(name);
@@ -132,7 +132,7 @@ fn short<'a>(
 ) -> Option<char> {
     let message = match written.parse::<char>() {
         Err(_) => "`short` must be exactly one character".to_owned(),
-        Ok(c @ ('h' | 'v')) => format!("the command line keeps `-{c}` for itself"),
+        Ok(c @ ('h' | 'v')) => format!("the command line reserves `-{c}` for itself"),
         Ok(c) if c == '-' || c.is_whitespace() || c.is_control() => {
             format!("`short` cannot be {c:?}")
         }

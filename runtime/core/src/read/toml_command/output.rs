@@ -25,11 +25,11 @@ table! {
         max_lines: Positive,
         /// A JSON pointer to the part that the command line prints.
         extract: String,
-        /// Whether a sloppy JSON answer is mended; true by default.
+        /// Whether a sloppy JSON answer is repaired; true by default.
         mend: bool,
         /// How often a wrong answer goes back to the model; 1 by default, and 0 for a program.
         reask: Bounded<0, 10>,
-        /// Whether an answer that the token limit cut off will do.
+        /// Whether an answer that the token limit truncated is accepted.
         allow_truncated: bool,
         /// Whether a leading `<think>` block is dropped; true by default.
         strip_reasoning: bool,

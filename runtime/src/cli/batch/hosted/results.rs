@@ -92,7 +92,7 @@ impl<'a> Results<'a> {
                 }
                 let Some(Line { custom_id, .. }) = Line::parse(text) else {
                     has_other = true;
-                    report(format!("`{name}`, line {number}: it is cut off, or no result"));
+                    report(format!("`{name}`, line {number}: it is truncated, or not a result"));
                     continue;
                 };
                 has_result = true;

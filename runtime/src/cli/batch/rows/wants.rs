@@ -176,8 +176,8 @@ impl Wants {
                 {
                     let name = name.trim();
                     return Err(format!(
-                        "`{name}` nearly spells `{key}`; pass `--column '{key}={name}'` to use it, \
-                         or `--column {key}=` to only carry it along"
+                        "`{name}` looks like a typo of `{key}`; pass `--column '{key}={name}'` to use it, \
+                         or `--column {key}=` to only pass it through"
                     ));
                 }
             }

@@ -51,6 +51,15 @@ fn ollama_may_not_cut_the_input_and_its_refusal_names_the_way_out() {
 }
 
 #[test]
+fn an_ollama_that_is_stopped_or_lacks_the_model_says_what_to_run() {
+    let ask = |url: &str| Program::quill("summarize -m ollama/m").env("OLLAMA_HOST", url).pipe("x");
+    let missing = Response::status(404, json!({ "error": "model 'm' not found" }));
+    ask(&Server::answering([missing]).url).fails(3, "download it with `ollama pull`");
+    let (closed, _guard) = include_commands_tests::closed_port();
+    ask(&closed).fails(3, "start it with `ollama serve`");
+}
+
+#[test]
 fn a_refused_setting_is_left_out_with_a_warning_and_remembered() {
     let cases: [(BackendFile, &str, &str, &str); 6] = [
         (

@@ -3,10 +3,11 @@
 use http::header::{
     ACCEPT, ACCEPT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, HeaderValue, USER_AGENT,
 };
+use include_commands_core::spec::BackendKind;
 
 use crate::routing::{Endpoint, Secrets, Target};
 use crate::wire::{self, Body, Format};
-use crate::{Answer, BackendError, Error, Request};
+use crate::{Answer, BackendError, BackendErrorKind, Error, Request};
 
 pub(super) struct Outgoing<'a> {
     pub format: &'static dyn Format,
@@ -52,6 +53,12 @@ pub(super) fn presentable(
         }
         Err(mut error) => {
             let place = endpoint.map(|it| format!(" at {}", it.origin())).unwrap_or_default();
+            if error.kind == BackendErrorKind::Unreachable
+                && target.backend.kind == BackendKind::Ollama
+            {
+                error.details.advice =
+                    Some("if Ollama is not running, start it with `ollama serve`");
+            }
             let advice = error.details.advice.map(|it| format!("; {it}")).unwrap_or_default();
             let (id, words) = (&target.backend.id, secrets.quote(&error.message));
             error.message = format!("backend `{id}`{place}: {words}{advice}");

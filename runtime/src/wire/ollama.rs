@@ -127,6 +127,9 @@ impl Format for Ollama {
     }
 
     fn advice(&self, words: &str) -> Option<&'static str> {
+        if words.starts_with("model ") && words.contains("not found") {
+            return Some("download it with `ollama pull`, or name one from `ollama list`");
+        }
         (words.contains("context length") || words.contains("context size")).then_some(
             "raise `context_length` under `[generation]` in the command or its model, \
              or OLLAMA_CONTEXT_LENGTH on the server",

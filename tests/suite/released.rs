@@ -41,7 +41,7 @@ fn structs_and_prompts() {
     assert!(message.role == Role::System && !message.content.is_empty());
 
     let spec: &Spec = git::Review::SPEC;
-    assert_eq!(&*spec.description, "Review a diff for faults");
+    assert_eq!(&*spec.description, "Review a diff for bugs");
     assert!(FixIssue::SPEC.claude.as_ref().is_some_and(|claude| claude.extra.is_empty()));
     assert!(FixIssue.render("123 'the cache'").text().starts_with("Read issue #123 "));
     assert_eq!(Transcribe.render(Upload::new("a.wav", [1])).text(), "");

@@ -13,7 +13,7 @@ def run():
             done = execute([program, MODEL, *prompts.call(0)], server.environment(), "Hello")
             require(done.stdout == f"{ANSWER}\n", f"{program.name} gave no answer")
     programs = {"ours, `cli` alone": alone, "ours, the defaults": defaults}
-    programs |= {name: peers.from_conda(name) for name in peers.CONDA}
+    programs |= {name: peers.from_conda(name) for name in ["aichat", "mods"]}
     size = {program: program.stat().st_size for program in programs.values()}
     rows = [
         [name, megabytes(size[it]), times(size[it] / size[alone])] for name, it in programs.items()

@@ -3,6 +3,7 @@
 mod breaker;
 mod claims;
 mod digest;
+mod endings;
 mod entries;
 mod hosted;
 mod job;

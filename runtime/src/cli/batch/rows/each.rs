@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 
 use super::wants::{Want, Wants, fold};
 use crate::Error;
+use crate::cli::batch::endings;
 use crate::cli::input::{self, file_bytes, quoted, to_text, unreadable};
 use crate::cli::json_args::{Form, Given, input_key};
 use crate::cli::media;
@@ -60,8 +61,7 @@ fn is_hidden(name: &OsStr) -> bool {
 fn is_ours(file: &Path, output: &Path) -> bool {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let folder = |path: &Path| Path::new(".").join(path.parent()?).canonicalize().ok();
-    let is_ending =
-        |it: &str| matches!(it, "" | ".jsonl" | ".failed" | ".history") || it.ends_with(DRAFT);
+    let is_ending = |it: &str| it.is_empty() || endings::ALL.contains(&it) || it.ends_with(DRAFT);
     name(file).strip_prefix(&name(output)).is_some_and(is_ending) && folder(file) == folder(output)
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::errors::refusal;
 use super::log;
 use crate::Error;
+use crate::cli::batch::endings;
 
 pub struct Paths {
     /// The output, if that is a table.
@@ -33,9 +34,9 @@ impl Paths {
         };
         Some(Self {
             table: is_table.then(|| output.to_owned()),
-            log: beside(if is_table { ".jsonl" } else { "" }),
-            failures: beside(".failed"),
-            history: beside(".history"),
+            log: beside(if is_table { endings::LOG } else { "" }),
+            failures: beside(endings::FAILURES),
+            history: beside(endings::HISTORY),
         })
     }
 

@@ -35,12 +35,20 @@ pub(super) fn exit_code(result: Result<(), Stop>) -> ExitCode {
             let _ = error.print();
             2
         }
-        Err(Stop::Clap(help)) => return exit_code(help.print().map_err(unwritten)),
+        Err(Stop::Clap(help)) => return exit_code(write_help(&help)),
         Err(Stop::Failed(error)) => {
             tell_error(explain(&error));
             error.exit_code()
         }
     })
+}
+
+fn write_help(help: &clap::Error) -> Result<(), Stop> {
+    match anstream::AutoStream::choice(&io::stdout()) {
+        // To leave out the colors, clap would make a system call for each line.
+        anstream::ColorChoice::Never => write_bytes(help.to_string().as_bytes()),
+        _ => help.print().map_err(unwritten),
+    }
 }
 
 /// How much is said on standard error.

@@ -10,7 +10,7 @@ use super::cache::Ready;
 use super::{Entry, Reader};
 
 /// Fewer do not pay for a thread.
-const LEAST_SHARE: usize = 64;
+const LEAST_SHARE: usize = 32;
 const MOST_THREADS: usize = 4;
 
 impl Reader<'_> {

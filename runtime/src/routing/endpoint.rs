@@ -105,11 +105,11 @@ fn url(target: &Target, routing: &Routing) -> Result<Uri, Error> {
     // Anthropic's SDKs take a base URL without the version, and OpenAI's one with it.
     let usual = usual.strip_prefix("/v1").filter(|_| base.ends_with("/v1")).unwrap_or(usual);
     let path = target.operation.path.as_deref().unwrap_or(usual);
-    let mut url = format!("{base}/{}", path.trim_start_matches('/'));
+    let mut url = [base, path.trim_start_matches('/')].join("/");
     if !query.is_empty() {
         url = format!("{url}{}{query}", if path.contains('?') { '&' } else { '?' });
     }
-    checked(&url).map_err(|problem| {
+    checked(url).map_err(|problem| {
         Error::Config(match target.provider {
             Some(provider) if !routing.base_urls.contains_key(provider.id) => {
                 format!("{} {problem}", provider.url_variable)
@@ -119,9 +119,9 @@ fn url(target: &Target, routing: &Routing) -> Result<Uri, Error> {
     })
 }
 
-fn checked(url: &str) -> Result<Uri, &'static str> {
+fn checked(url: String) -> Result<Uri, &'static str> {
     const NO_ADDRESS: &str = "is not an address that starts with `http://` or `https://`";
-    let url: Uri = url.parse().map_err(|_| NO_ADDRESS)?;
+    let url = Uri::try_from(url).map_err(|_| NO_ADDRESS)?;
     let authority = url.authority().ok_or(NO_ADDRESS)?;
     if authority.as_str().contains('@') {
         return Err("has a password in it; send that in an `Authorization` header");

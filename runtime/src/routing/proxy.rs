@@ -13,17 +13,18 @@ pub(super) fn proxy_for(
     url: &Uri,
     env: impl Fn(&str) -> Option<String>,
 ) -> Result<Option<Uri>, Error> {
-    let read = |lower: String| {
-        let upper = lower.to_ascii_uppercase();
-        [lower, upper].into_iter().find_map(|name| Some((env(&name)?, name)))
-    };
+    let read = |names: [&'static str; 2]| names.into_iter().find_map(|it| Some((env(it)?, it)));
     let scheme = url.scheme_str().unwrap_or_default();
-    let named = read(format!("{scheme}_proxy")).or_else(|| read("all_proxy".to_owned()));
+    let (names, usual_port) = match scheme {
+        "https" => (["https_proxy", "HTTPS_PROXY"], 443),
+        _ => (["http_proxy", "HTTP_PROXY"], 80),
+    };
+    let named = read(names).or_else(|| read(["all_proxy", "ALL_PROXY"]));
     let Some((proxy, variable)) = named else { return Ok(None) };
 
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']).to_ascii_lowercase();
-    let port = url.port_u16().unwrap_or(if scheme == "https" { 443 } else { 80 });
-    let exempt = read("no_proxy".to_owned()).unwrap_or_default().0.to_ascii_lowercase();
+    let port = url.port_u16().unwrap_or(usual_port);
+    let exempt = read(["no_proxy", "NO_PROXY"]).unwrap_or_default().0.to_ascii_lowercase();
     if is_local(&host) || exempt.split([',', ' ']).any(|entry| matches(entry, &host, port)) {
         return Ok(None);
     }

@@ -5,7 +5,9 @@ use std::mem;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use http::Uri;
 use http::header::AUTHORIZATION;
+use reqwest::Url;
 use tokio::time::{Instant, timeout};
 
 use super::http::{Outgoing, presentable};
@@ -29,6 +31,8 @@ pub(crate) struct AsyncTransport {
     /// The caller's own client.
     pub given: Option<reqwest::Client>,
     own: Arc<Mutex<HashMap<PoolKey, reqwest::Client>>>,
+    /// The address of the last request, since reqwest's form of it is slow to parse.
+    last_url: Arc<Mutex<Option<(Uri, Url)>>>,
 }
 
 impl AsyncTransport {
@@ -92,9 +96,9 @@ impl AsyncTransport {
         let connect_secs = request.target.backend.connect_secs;
         let fault = |error| fault(error, connect_secs);
         let client = self.client(PoolKey::new(endpoint, connect_secs))?;
-        let sent =
-            reqwest::Request::try_from(http::Request::from_parts(head, body)).map_err(fault)?;
-        let url = sent.url().clone();
+        let url = self.url(head.uri)?;
+        let mut sent = reqwest::Request::new(head.method, url.clone());
+        (*sent.headers_mut(), *sent.body_mut()) = (head.headers, Some(body));
         let deadline = Deadline::of(request);
         let mut received =
             deadline.limit(client.execute(sent)).await?.map_err(|error| match fault(error) {
@@ -130,6 +134,17 @@ impl AsyncTransport {
             tokio::spawn(timeout(Duration::from_secs(1), drain));
         }
         response.finish(end)
+    }
+
+    fn url(&self, uri: Uri) -> Result<Url, BackendError> {
+        let mut last = lock(&self.last_url);
+        if let Some((_, url)) = last.as_ref().filter(|(known, _)| *known == uri) {
+            return Ok(url.clone());
+        }
+        let url = Url::parse(&uri.to_string());
+        let url = url.map_err(|error| network::fault(error, Kind::Unreachable))?;
+        *last = Some((uri, url.clone()));
+        Ok(url)
     }
 
     fn client(&self, pool: PoolKey) -> Result<reqwest::Client, BackendError> {

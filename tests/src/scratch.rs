@@ -8,7 +8,7 @@ use crate::{Folder, Program, Ran};
 
 /// The end of a user's manifest. Dependencies are built as in a crate that `new` wrote, and so once
 /// for all. The crate lies below our workspace, and a user's does not.
-pub const PROFILE: &str = "[profile.dev]\ndebug = false\n\n\
+pub const PROFILE: &str = "[profile.dev]\ndebug = false\nincremental = false\n\n\
     [profile.dev.package.'*']\ndebug = false\nincremental = false\n\n[workspace]\n";
 
 /// The root of the checkout.

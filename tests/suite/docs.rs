@@ -4,22 +4,14 @@
 use std::path::PathBuf;
 
 use include_commands_tests::{
-    PROFILE, Program, Response, Scratch, Server, built, cargo, files_below, repository, target_dir,
+    Folder, PROFILE, Program, Response, Scratch, Server, blocks, built, cargo, pages, repository,
+    target_dir,
 };
 
 use crate::media::{PDF, PNG};
 
-fn pages() -> Vec<PathBuf> {
-    [vec![repository().join("README.md")], files_below(&repository().join("docs"))].concat()
-}
-
 fn text_of(page: &str) -> String {
     std::fs::read_to_string(repository().join(page)).unwrap()
-}
-
-/// The fenced blocks of a page, each with what follows its opening fence.
-fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
-    page.split("\n```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
 }
 
 /// What the model says to a request that has these words.
@@ -136,7 +128,7 @@ impl Terminal {
 fn console_blocks_print_what_they_show() {
     let has_own_test =
         |page: &PathBuf| page.ends_with("tutorial.md") || page.ends_with("recipes.md");
-    for page in pages().into_iter().filter(|page| !has_own_test(page)) {
+    for page in pages(repository()).into_iter().filter(|page| !has_own_test(page)) {
         Terminal::new("mytool").follow(&std::fs::read_to_string(&page).unwrap());
     }
 }
@@ -156,35 +148,14 @@ fn each_recipe_works_in_an_empty_folder() {
 
 #[test]
 fn rust_blocks_run() {
-    let texts: Vec<_> = pages().iter().map(|page| std::fs::read_to_string(page).unwrap()).collect();
-    let rust = texts.iter().flat_map(|text| blocks(text)).filter(|(info, _)| *info == "rust");
-    let scoped: Vec<_> = rust.map(|(_, code)| format!("{{\n{code}\n}}\n")).collect();
-    assert!(scoped.len() > 5);
-    let scratch = Scratch::new("manual", &["default", "async", "catalog"], "");
-    scratch.copy(&repository().join("examples/cli/commands"), "commands");
-    ["partials", "schemas"]
-        .into_iter()
-        .for_each(|it| _ = scratch.copy(&repository().join("examples/cli").join(it), it));
-    let readme = text_of("README.md");
-    let (_, triage) = blocks(&readme).find(|(info, _)| info.ends_with("triage.md")).unwrap();
-    scratch.write("commands/triage.md", triage);
-    let more = "clap = { version = '4', features = ['derive'] }\nserde = { version = '1', features = ['derive'] }\ntokio = { version = '1', features = ['macros'] }";
-    scratch.edit("Cargo.toml", "[dependencies]", &format!("[dependencies]\n{more}"));
-    let main = "#[tokio::main(flavor = \"current_thread\")]\nasync fn main() -> Result<(), Box<dyn std::error::Error>>";
-    scratch.write(
-        "src/main.rs",
-        format!(
-            "include_commands::include_commands!(\"commands\");\n{main} {{\n{}Ok(())\n}}",
-            scoped.concat()
-        ),
-    );
-    scratch.write("scan.png", PNG).write("report.pdf", PDF);
-    with_model(scratch.build().dir(&scratch), &model()).run().ok();
+    let home = Folder::new("");
+    home.write("scan.png", PNG).write("report.pdf", PDF);
+    with_model(Program::new(built("manual")).dir(&home), &model()).run().ok();
 }
 
 #[test]
 fn every_link_leads_somewhere() {
-    for page in pages() {
+    for page in pages(repository()) {
         let text = std::fs::read_to_string(&page).unwrap();
         let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
         for link in links.filter(|link| !link.starts_with("https://")) {

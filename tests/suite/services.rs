@@ -238,19 +238,52 @@ fn a_long_answer_is_streamed_inside_and_its_connection_is_kept() {
     });
 }
 
+/// Each client, in a process that sends all it can through `proxy`.
+fn through(proxy: &str, model: &str) -> [Program; 2] {
+    ["blocking", "async"].map(|driver| {
+        let program = Program::new(env!("CARGO_BIN_EXE_ask")).arg(driver).arg(model);
+        program.env("ALL_PROXY", proxy.trim_end_matches("/v1"))
+    })
+}
+
 #[test]
 fn azure_gets_the_newer_name_of_the_token_limit() {
-    let folder = Folder::new("== commands/x.md\n---\ngeneration.max_tokens = 9\n---\nx");
-    for domain in [
-        "openai.azure.com",
-        "services.ai.azure.com",
-        "cognitiveservices.azure.com",
-        "openai.azure.us",
+    let proxy = Server::saying("ok");
+    for (domain, name) in [
+        ("openai.azure.com", "max_completion_tokens"),
+        ("services.ai.azure.com", "max_completion_tokens"),
+        ("cognitiveservices.azure.com", "max_completion_tokens"),
+        ("openai.azure.us", "max_completion_tokens"),
+        ("azure.invalid", "max_tokens"),
     ] {
-        let program = Program::of(&folder, "x --model openai/m --dry-run");
-        let body =
-            program.env("OPENAI_BASE_URL", format!("https://a.{domain}/openai/v1")).run().json();
-        assert_eq!(body["max_completion_tokens"], 9);
+        for program in through(&proxy.url, "brief") {
+            program.env("OPENAI_BASE_URL", format!("http://a.{domain}/openai/v1")).run().ok();
+            assert_eq!(proxy.received().pop().unwrap().json()[name], 9, "{domain}");
+        }
+    }
+}
+
+#[test]
+fn the_host_ollama_com_means_https() {
+    for host in ["ollama.com", "\"ollama.com\""] {
+        let proxy = Server::new(|_| Response::status(403, ""));
+        for program in through(&proxy.url, "ollama/m") {
+            program.env("OLLAMA_HOST", host).run().fails(3, "at https://ollama.com");
+        }
+        let lines: Vec<_> = proxy.received().into_iter().map(|request| request.line).collect();
+        assert_eq!(lines, ["CONNECT ollama.com:443"; 2]);
+    }
+}
+
+/// With no roots and an unusable proxy, both ways end before any connection, each with its own error.
+#[test]
+fn no_proxy_with_the_default_port_covers_an_address_that_has_none() {
+    for (port, code, words) in [(443, 3, "no certificate"), (80, 2, "ALL_PROXY is not")] {
+        for program in through("ftp://127.0.0.1:1", "openai/m") {
+            let program = program.env("OPENAI_BASE_URL", "https://model.invalid/v1");
+            let program = program.env("SSL_CERT_FILE", "/nonexistent.pem");
+            program.env("NO_PROXY", format!("model.invalid:{port}")).run().fails(code, words);
+        }
     }
 }
 

@@ -84,3 +84,54 @@ fn without_its_feature_the_macro_gives_one_error() {
         .fails(101, "needs the feature `test`")
         .fails(101, "due to 1 previous error");
 }
+
+/// With trybuild, this one test would build the whole client once more.
+#[test]
+fn every_error_in_a_case_has_its_message() {
+    let files = r#"
+== src/lib.rs
+// The program builds, whatever its cases are.
+include_commands::include_commands!("commands");
+
+include_commands::test_commands!("commands");
+
+mod missing {
+    include_commands::test_commands!("missing");
+}
+mod none {
+    include_commands::test_commands!("other/commands");
+}
+== other/commands/a.md
+A
+== commands/classify.md
+---
+args.product = { required = true }
+input.mode = "stdin"
+output.fields.category = { type = "enum", values = ["bug", "idea"] }
+output.fields.summary = {}
+---
+{{ args.product }} {{ input }}
+== tests/classify/good.toml
+args.product = "editor"
+input = "It crashes"
+expect."/category" = "bug"
+== tests/classify/mistakes.toml
+args = { prodcut = "editor" }
+input = { file = "tiket.txt" }
+
+[expect]
+"/category" = "bgu"
+"/sumary" = "A crash"
+"/summary" = { min = 3, matches = "(", contains = [""] }
+== tests/classify/ticket.txt
+It crashes
+== tests/classify/table.toml
+[expects]
+== tests/clasify/lost.toml
+[expect]
+"#;
+    let scratch = Scratch::new("case-errors", &["default"], files);
+    let stderr = scratch.cargo("build --quiet").fails(101, "could not compile").stderr;
+    let stderr = stderr.replace(scratch.to_str().unwrap(), "CRATE");
+    snapbox::assert_data_eq!(stderr, snapbox::file!["../snapshots/case-errors.txt"].raw());
+}

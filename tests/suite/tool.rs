@@ -115,7 +115,7 @@ fn a_new_crate_builds_the_reader_once_for_the_macro_and_the_program() {
     Program::tool(&home, "new once").run().ok();
     let scratch = Scratch::empty("once");
     scratch.copy(&home.join("once"), "");
-    for feature in ["cli", "default"] {
+    for feature in ["cli", "test"] {
         let build = format!("build --message-format=json --features include-commands/{feature}");
         let messages = scratch.cargo(&build).ok();
         let is_reader = |line: &&str| {

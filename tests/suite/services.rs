@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use include_commands::{
-    AsyncClient, BackendErrorKind as Kind, Client, ContractErrorKind, Error, Usage,
+    AsyncClient, BackendErrorKind as Kind, Client, ContractErrorKind, Error, Turn, Usage,
 };
-use include_commands_tests::{Folder, Program, Response, Server, wait_until};
+use include_commands_tests::{Folder, Program, Project, Response, Server, wait_until};
 use serde_json::{Value, json};
 
 use crate::clients::{
-    BOTH, BackendFile, anthropic, assert_fails, broken, busy, each, each_of, ollama, openai,
-    prompt, responses, runtime, set,
+    BOTH, BackendFile, Driver, anthropic, assert_fails, broken, busy, each, each_of, ollama,
+    openai, prompt, responses, runtime, set,
 };
 use crate::fixture::Kinds;
 
@@ -250,11 +250,12 @@ fn through(proxy: &str, model: &str) -> [Program; 2] {
 fn azure_gets_the_newer_name_of_the_token_limit() {
     let proxy = Server::saying("ok");
     for (domain, name) in [
+        // Were the proxy gone around, the test would end here, before it names a real host.
+        ("azure.invalid", "max_tokens"),
         ("openai.azure.com", "max_completion_tokens"),
         ("services.ai.azure.com", "max_completion_tokens"),
         ("cognitiveservices.azure.com", "max_completion_tokens"),
         ("openai.azure.us", "max_completion_tokens"),
-        ("azure.invalid", "max_tokens"),
     ] {
         for program in through(&proxy.url, "brief") {
             program.env("OPENAI_BASE_URL", format!("http://a.{domain}/openai/v1")).run().ok();
@@ -265,14 +266,26 @@ fn azure_gets_the_newer_name_of_the_token_limit() {
 
 #[test]
 fn the_host_ollama_com_means_https() {
-    for host in ["ollama.com", "\"ollama.com\""] {
+    let cases = [
+        // As above, this comes first.
+        ("https://ollama.invalid", "ollama.invalid"),
+        ("ollama.com", "ollama.com"),
+        ("\"ollama.com\"", "ollama.com"),
+    ];
+    for (written, host) in cases {
         let proxy = Server::new(|_| Response::status(403, ""));
         for program in through(&proxy.url, "ollama/m") {
-            program.env("OLLAMA_HOST", host).run().fails(3, "at https://ollama.com");
+            program.env("OLLAMA_HOST", written).run().fails(3, &format!("at https://{host}"));
         }
         let lines: Vec<_> = proxy.received().into_iter().map(|request| request.line).collect();
-        assert_eq!(lines, ["CONNECT ollama.com:443"; 2]);
+        assert_eq!(lines, vec![format!("CONNECT {host}:443"); 2]);
     }
+}
+
+#[test]
+fn an_address_that_only_looks_numeric_cannot_be_reached_by_the_async_client() {
+    let set = set(&openai("http://1.2.3.4.5/v1"), "", "");
+    assert_fails(Driver::Async.send(&set, &prompt()), Kind::Unreachable, "invalid IPv4 address");
 }
 
 /// With no roots and an unusable proxy, both ways end before any connection, each with its own error.
@@ -308,6 +321,21 @@ fn the_variables_of_the_vendors_sdks_are_read() {
             assert_eq!(server.received().pop().unwrap().headers[header], expected);
         }
     }
+}
+
+#[test]
+fn each_client_gives_one_span_without_the_prompt_or_the_answer() {
+    let server = Server::saying("Hallo");
+    crate::network::each(&server.url, &[("SHOW_SPANS", "1")], |ran| {
+        let output = ran.ok();
+        let (span, rest) = output.split_once('\n').unwrap();
+        assert!(
+            span.contains("gen_ai.call{") && span.contains("gen_ai.request.model=\"m\""),
+            "{span}"
+        );
+        assert!(!span.contains("Dutch") && !span.contains("Hallo"), "{span}");
+        assert_eq!(rest, "Hallo\n");
+    });
 }
 
 #[test]
@@ -360,15 +388,41 @@ fn responses_are_not_stored_and_only_the_final_message_is_the_answer() {
     }
 }
 
+/// Which of the system message and the others are marked for Anthropic's cache.
+fn marks(body: &Value) -> Vec<bool> {
+    let messages = body["messages"].as_array().unwrap().iter().map(|message| &message["content"]);
+    let all = [&body["system"]].into_iter().chain(messages);
+    all.map(|content| content[0]["cache_control"] == json!({ "type": "ephemeral" })).collect()
+}
+
+#[test]
+fn a_follow_up_asks_anthropic_to_cache_the_system_message_and_the_examples() {
+    let earlier = [Turn::user("Q"), Turn::assistant(" "), Turn::user("Q"), Turn::assistant("A")];
+    let follow_up = Kinds::new().render().resume(earlier, "And?");
+    for (model, marked) in [("", Some(2)), ("generation.cache = false", None)] {
+        for driver in BOTH {
+            let server = Server::saying("ok");
+            driver.send(&set(&anthropic(&server.url), model, ""), &follow_up).unwrap();
+            let marks = marks(&server.received()[0].json());
+            assert_eq!(marks, (0..7).map(|at| Some(at) == marked).collect::<Vec<_>>());
+        }
+    }
+}
+
+#[test]
+fn a_prompt_test_asks_anthropic_to_cache_the_system_message_and_the_examples() {
+    let server = Server::saying("ok");
+    let project = Project::new(
+        "== commands/x.md\n---\nsystem = 'S'\nexamples = [{ user = 'U', assistant = 'A' }]\n---\nx\n\
+         == tests/x/a.toml\nexpect.contains = 'ok'",
+    );
+    let test = project.test(&server, "--record --model sonnet");
+    test.env("ANTHROPIC_BASE_URL", &server.url).run().ok();
+    assert_eq!(marks(&server.received()[0].json()), [false, false, true, false]);
+}
+
 #[test]
 fn anthropic_is_asked_to_cache_what_calls_share() {
-    let marks = |body: &Value| {
-        let messages =
-            body["messages"].as_array().unwrap().iter().map(|message| &message["content"]);
-        let all = [&body["system"]].into_iter().chain(messages);
-        all.map(|content| content[0]["cache_control"] == json!({ "type": "ephemeral" }))
-            .collect::<Vec<_>>()
-    };
     assert_eq!(marks(&sent(anthropic, "")), [false; 4]);
     assert_eq!(marks(&sent(anthropic, "generation.cache = true")), [false, false, true, false]);
 

@@ -32,9 +32,9 @@ pub use event::Event;
 pub(crate) use input::check_input;
 pub(crate) use reply::Outcome;
 pub use reply::Reply;
-#[cfg(feature = "test")]
-pub(crate) use said::Said;
 #[cfg(feature = "cli")]
 pub(crate) use {
     plan::Plan, policy::LONGEST_WAIT, sent_schemas::SentSchemas, unresolved::check_resolved,
 };
+#[cfg(feature = "test")]
+pub(crate) use {plan::lead_length, said::Said};

@@ -56,6 +56,9 @@ impl<'a> Plan<'a> {
         if let Some(schema) = contract.schema.as_deref().filter(|_| !self.sends_schema(&messages)) {
             show_schema(schema, &mut messages);
         }
+        // A follow-up sends again what the turn before it sent.
+        let of_follow_up = || self.prompt.history().next().map(|_| lead_length(self.prompt));
+        let shared_messages = shared_messages.or_else(of_follow_up);
         let cached_messages = match generation.cache {
             // With nothing before it, what is to be sent again can only be the last message.
             Some(true) => (messages.len() - 1).max(1),
@@ -138,6 +141,12 @@ impl<'a> Plan<'a> {
     pub fn without_streaming(self) -> Self {
         Self { streaming: Streaming::Never, ..self }
     }
+}
+
+/// How many of a prompt's messages are its system message and its examples.
+pub(crate) fn lead_length(prompt: &Rendered) -> usize {
+    let earlier = prompt.history().filter(|turn| !turn.text().trim().is_empty());
+    prompt.messages().len() - earlier.count() - 1
 }
 
 fn with_files(prompt: &Rendered, target: &Target) -> Option<Rendered> {

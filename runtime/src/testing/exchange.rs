@@ -10,7 +10,7 @@ use include_commands_core::spec::{BackendKind, BackendSpec};
 
 use super::mask::Mask;
 use super::verdict::{Problem, ProblemKind};
-use crate::call::{CallOptions, Config, Said};
+use crate::call::{CallOptions, Config, Said, lead_length};
 use crate::routing::Routing;
 use crate::{
     Answer, BackendErrorKind as Kind, Client, ContractError, Error, Event, Layer, Request, lock,
@@ -49,7 +49,9 @@ impl Exchange {
         let (mut client, transcript) = (self.client.with_model(model), Arc::default());
         client.config.transcript = Some(Arc::clone(&transcript));
         let (started, mut warnings) = (Instant::now(), Vec::new());
-        let result = client.call(prompt, CallOptions::default(), &mut |event| {
+        let options =
+            CallOptions { shared_messages: Some(lead_length(prompt)), ..CallOptions::default() };
+        let result = client.call(prompt, options, &mut |event| {
             if let Event::Warning(warning) = event {
                 warnings.push(mask.message(warning));
             }

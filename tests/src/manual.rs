@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 pub fn pages(repository: &Path) -> Vec<PathBuf> {
     let docs = fs::read_dir(repository.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut pages: Vec<_> = docs.chain([repository.join("README.md")]).collect();
+    pages.retain(|page| page.extension().is_some_and(|it| it == "md") && page.is_file());
     pages.sort();
     pages
 }

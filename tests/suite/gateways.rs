@@ -4,13 +4,13 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
-use include_commands::{BackendErrorKind as Kind, Client, ContractErrorKind};
+use include_commands::{AsyncClient, BackendErrorKind as Kind, Client, ContractErrorKind};
 use include_commands_tests::{Response, Server};
 use serde_json::{Value, json};
 
 use crate::clients::{
     BOTH, BackendFile, anthropic, assert_fails, broken, each, each_of, ollama, openai, prompt,
-    responses, set,
+    responses, runtime, set,
 };
 use crate::fixture::{Classify, Translate};
 
@@ -55,6 +55,12 @@ fn reasoning_that_the_template_opened_is_dropped_and_then_expected() {
     assert_eq!(client.stream(&prompt(), |_| {}).unwrap().output, "Paris");
     let mut shown = String::new();
     let reply = client.stream(&prompt(), |part| shown += part).unwrap();
+    assert!(shown == "Paris" && reply.warnings.is_empty());
+
+    let client = AsyncClient::new(&set(&openai(&server.url), "", "")).ignore_env();
+    let (runtime, mut shown) = (runtime(), String::new());
+    assert_eq!(runtime.block_on(client.stream(&prompt(), |_| {})).unwrap().output, "Paris");
+    let reply = runtime.block_on(client.stream(&prompt(), |part| shown += part)).unwrap();
     assert!(shown == "Paris" && reply.warnings.is_empty());
 }
 

@@ -1,6 +1,7 @@
 //! What is sent, and where.
 
-use include_commands::{Client, Upload};
+use include_commands::{Client, Prompt, Upload};
+use include_commands_core::Call;
 use include_commands_tests::{Folder, Program, Response, Server};
 use serde_json::json;
 
@@ -205,11 +206,18 @@ fn a_list_of_languages_is_one_field_of_the_form_for_each() {
     let folder = Folder::new(
         "== commands/x.md\n---\ninput.mode = 'binary'\ngeneration.extra.languages = ['en', 'de']\n---",
     );
-    let program = Program::of(&folder, "x --model openai/gpt-transcribe");
-    assert_eq!(program.env("OPENAI_BASE_URL", &server.url).pipe("RIFF").ok(), "Hello\n");
-    let form = String::from_utf8_lossy(&server.received()[0].body).into_owned();
-    for language in ["en", "de"] {
-        assert!(form.contains(&format!("name=\"languages[]\"\r\n\r\n{language}\r\n")), "{form}");
+    let call = Call::new(&folder.read().set.commands[0], Vec::new()).unwrap();
+    let prompt: Prompt = call.render_upload(&[], Upload::new("a.wav", *b"RIFF")).into();
+    for driver in BOTH {
+        let set = set(&openai(&server.url), "operation = 'transcriptions'", "");
+        assert_eq!(driver.send(&set, &prompt).unwrap().output, "Hello");
+        let form = String::from_utf8_lossy(&server.received().pop().unwrap().body).into_owned();
+        for language in ["en", "de"] {
+            assert!(
+                form.contains(&format!("name=\"languages[]\"\r\n\r\n{language}\r\n")),
+                "{form}"
+            );
+        }
     }
 }
 

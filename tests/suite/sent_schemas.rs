@@ -1,22 +1,37 @@
 //! The form in which each service is sent an output schema.
 
+use include_commands::Prompt;
+use include_commands_core::Call;
 use include_commands_tests::{Folder, Program, Response, Server};
 use serde_json::{Value, json};
 
-use crate::clients::{BOTH, openai, responses, set};
+use crate::clients::{BOTH, BackendFile, anthropic, ollama, openai, responses, set};
 use crate::fixture::Classify;
 
 fn folder(schema: &Value) -> Folder {
     Folder::new(&format!(
-        "== commands/x.md\n---\noutput = {{ format = 'json', schema = 's' }}\n---\nx\n== schemas/s.json\n{schema}\n\
-         == backends/plain.toml\n{}== backends/responses.toml\n{}",
-        openai("http://localhost"),
-        responses("http://localhost")
+        "== commands/x.md\n---\noutput = {{ format = 'json', schema = 's' }}\n---\nx\n== schemas/s.json\n{schema}"
     ))
 }
 
-fn request(schema: &Value, model: &str) -> Value {
-    Program::of(&folder(schema), "x --dry-run --model").arg(model).run().json()
+fn prompt(schema: &Value) -> Prompt<Value> {
+    let call = Call::new(&folder(schema).read().set.commands[0], Vec::new()).unwrap();
+    call.render(&[], "".into()).into()
+}
+
+fn structured(url: &str) -> String {
+    openai(url) + "structured_output = true"
+}
+
+/// The body that each client sends.
+fn request(schema: &Value, backend: BackendFile) -> Value {
+    let (server, prompt) = (Server::answering([Response::status(404, "")]), prompt(schema));
+    for driver in BOTH {
+        driver.send(&set(&backend(&server.url), "", ""), &prompt).unwrap_err();
+    }
+    let [blocking, other] = [0, 1].map(|number| server.received()[number].json());
+    assert_eq!(blocking, other);
+    blocking
 }
 
 fn closed(property: Value) -> Value {
@@ -44,9 +59,9 @@ fn openai_gets_strict_mode_unless_it_would_refuse_the_schema() {
     ];
     for (property, strict) in cases {
         let named = json!({ "name": "answer", "strict": strict, "schema": closed(property) });
-        let sent = request(&named["schema"], "openai/m");
+        let sent = request(&named["schema"], structured);
         assert_eq!(sent["response_format"], json!({ "type": "json_schema", "json_schema": named }));
-        let mut format = request(&named["schema"], "responses/m")["text"]["format"].take();
+        let mut format = request(&named["schema"], responses)["text"]["format"].take();
         assert_eq!(format.as_object_mut().unwrap().remove("type").unwrap(), "json_schema");
         assert_eq!(format, named);
     }
@@ -61,7 +76,7 @@ fn openai_gets_strict_mode_unless_it_would_refuse_the_schema() {
         ),
     ];
     for (written, sent) in reworded {
-        let named = request(&closed(written), "openai/m")["response_format"]["json_schema"].take();
+        let named = request(&closed(written), structured)["response_format"]["json_schema"].take();
         assert_eq!((&named["strict"], &named["schema"]), (&json!(true), &closed(sent)));
     }
 }
@@ -69,7 +84,7 @@ fn openai_gets_strict_mode_unless_it_would_refuse_the_schema() {
 #[test]
 fn a_root_that_is_no_object_is_wrapped_for_openai_and_unwrapped_again() {
     let lists = json!({ "type": "array", "items": { "anyOf": [{ "$ref": "#" }, { "$ref": "#/$defs/n" }] }, "$defs": { "n": { "type": "number" } } });
-    let named = request(&lists, "openai/m")["response_format"]["json_schema"].take();
+    let named = request(&lists, structured)["response_format"]["json_schema"].take();
     let sent = jsonschema::validator_for(&named["schema"]).unwrap();
     assert!(named["strict"] == true && named["schema"]["type"] == "object");
     assert!(
@@ -86,6 +101,10 @@ fn a_root_that_is_no_object_is_wrapped_for_openai_and_unwrapped_again() {
     for answer in answers {
         let server = Server::saying(answer);
         assert_eq!(Program::of(&folder(&lists), "x").against(&server).run().ok(), "[1.10,[2]]\n");
+        for driver in BOTH {
+            let reply = driver.send(&set(&structured(&server.url), "", ""), &prompt(&lists));
+            assert_eq!(reply.unwrap().text, "[1.10,[2]]");
+        }
     }
     let (any, bare) = (folder(&json!({ "type": "array" })), r#"[{"result":1}]"#);
     assert_eq!(Program::of(&any, "x").against(&Server::saying(bare)).run().ok().trim(), bare);
@@ -129,7 +148,7 @@ fn anthropic_is_sent_only_the_part_of_a_schema_that_it_takes() {
         ),
     ];
     for (written, sent) in cases {
-        let request = request(&closed(written.clone()), "sonnet");
+        let request = request(&closed(written.clone()), anthropic);
         // What the service is not sent, the model is shown.
         assert_eq!(request["system"].is_string(), sent.is_none(), "{written}");
         assert_eq!(request["output_config"]["format"]["schema"], sent.map_or(Value::Null, closed));
@@ -139,8 +158,8 @@ fn anthropic_is_sent_only_the_part_of_a_schema_that_it_takes() {
 #[test]
 fn ollama_gets_the_schema_as_it_is_and_a_plain_server_gets_it_in_the_prompt() {
     let schema = json!({ "items": { "minLength": 2, "type": "string" }, "type": "array" });
-    assert_eq!(request(&schema, "ollama/m")["format"], schema);
-    let plain = request(&schema, "plain/m");
+    assert_eq!(request(&schema, ollama)["format"], schema);
+    let plain = request(&schema, openai);
     assert!(plain.get("response_format").is_none() && plain["messages"][0]["role"] == "system");
     assert!(plain["messages"][0]["content"].as_str().unwrap().ends_with(&schema.to_string()));
 }
@@ -155,7 +174,7 @@ fn a_schema_that_is_refused_goes_in_the_prompt_once() {
             answer,
             Response::status(400, &refusal),
         ]);
-        let set = set(&(openai(&server.url) + "structured_output = true"), "", "");
+        let set = set(&structured(&server.url), "", "");
         let reply = driver.send(&set, &Classify.render("a")).unwrap();
         assert!(reply.warnings[0].contains("refuses the schema, so it goes in the prompt"));
         let [first, second] = [0, 1].map(|number| server.received()[number].json());

@@ -108,8 +108,8 @@ CASES = [
     ("Values of an enum, each to mend", 1000, respelled_choices, ["CLI"]),
     ("Variants of a union", 300, variants, ["check", "CLI"]),
     ("Properties with a `format`", 300, formats, ["CLI"]),
-    ("Branches of a recursive union", 300, tree, ["CLI", "MCP", "typed call", "partial answer"]),
+    ("Branches of a recursive union", 300, tree, ["CLI", "MCP", "typed call", "async call", "partial answer"]),
     ("Levels of a recursive union", 5, deep_tree, ["CLI", "typed call", "partial answer"]),
     ("Branches to mend", 300, sloppy_tree, ["CLI", "typed call"]),
-    ("Branches before an error, asked again", 300, wrong_tree, ["CLI", "batch", "typed call"]),
+    ("Branches before an error, asked again", 300, wrong_tree, ["CLI", "batch", "typed call", "async call"]),
 ]

@@ -93,7 +93,10 @@ ENTRY_POINTS = {
     "MCP listing": lambda work: mcp(work, "tools/list"),
     "catalog": library("catalog"),
     "typed call": library("send"),
+    "async call": library("send_async"),
+    "typed attachments": library("attach"),
     "partial answer": library("stream_partial"),
     "layered call": library("layered"),
+    "traced call": library("traced"),
     "typed history": library("with_history"),
 }

@@ -1,5 +1,6 @@
 """What goes into a prompt: arguments, files, earlier turns and dynamic context."""
 
+import base64
 import json
 
 from .. import prompts
@@ -39,14 +40,28 @@ def fields(count):
     return Work(files, sent=f"{names[-1]};Go.", args={"doc": {name: name for name in names}})
 
 
-def images(count):
-    files = {f"{key}.png": PNG + key.encode() * 100 for key in keys(count)}
-    return Work(command() | files, sent="image/png", words=[f"--attach={name}" for name in files])
+def pngs(count):
+    return {f"{key}.png": PNG + key.encode() * 100 for key in keys(count)}
 
 
-def document(kib):
-    files = command() | {"a.pdf": PDF + bytes(range(256)) * 4 * kib}
-    return Work(files, sent="application/pdf", words=["--attach=a.pdf"])
+def pdf(kib):
+    return {"a.pdf": PDF + bytes(range(256)) * 4 * kib}
+
+
+def attached(files, media_type):
+    return lambda size: Work(
+        command() | files(size), sent=media_type, words=[f"--attach={name}" for name in files(size)]
+    )
+
+
+def in_base64(files, kind, media_type):
+    def work(size):
+        declared = f'args.files = {{ type = "{kind}", multiple = true }}'
+        encoded = [base64.b64encode(it).decode() for it in files(size).values()]
+        body = "{{#each args.files}}{{ this }}{{/each}}{{ input }}"
+        return Work(command(declared, body), sent=media_type, args={"files": encoded})
+
+    return work
 
 
 def recording(kib):
@@ -121,8 +136,10 @@ CASES = [
     ("Strings in a list", 2000, strings, ["CLI", "MCP"]),
     ("Records in a list", 2000, records, ["CLI", "MCP", "batch"]),
     ("Fields of a record", 200, fields, ["CLI", "MCP"]),
-    ("Images", 100, images, ["CLI"]),
-    ("KiB of a PDF", 2000, document, ["CLI"]),
+    ("Images", 100, attached(pngs, "image/png"), ["CLI", "typed attachments"]),
+    ("Images in base64", 100, in_base64(pngs, "image", "image/png"), ["MCP", "batch"]),
+    ("KiB of a PDF", 2000, attached(pdf, "application/pdf"), ["CLI", "typed attachments"]),
+    ("KiB of a PDF in base64", 1000, in_base64(pdf, "document", "application/pdf"), ["MCP", "batch"]),
     ("KiB of a recording", 2000, recording, ["CLI"]),
     ("KiB through a `program` backend", 500, through_program, ["CLI", "MCP", "batch"]),
     ("Exchanges of a session", 1000, session, ["CLI"]),

@@ -7,6 +7,7 @@ from ..server import events, tokens
 from .entry_points import Work, command, lines
 
 RESPONSES = 'type = "openai-responses"\nbase_url = "{{ env.OPENAI_BASE_URL }}"\n'
+SENDERS = ["CLI", "batch", "MCP"]
 
 
 def anthropic(parts):
@@ -28,7 +29,20 @@ def ollama(parts):
     return lines([*messages, {"done": True, "done_reason": "stop"}])
 
 
-def streaming(backend, file, stream):
+def whole_anthropic(text):
+    return json.dumps({"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"})
+
+
+def whole_responses(text):
+    message = {"type": "message", "content": [{"type": "output_text", "text": text}]}
+    return json.dumps({"status": "completed", "output": [message]})
+
+
+def whole_ollama(text):
+    return json.dumps({"message": {"content": text}, "done": True, "done_reason": "stop"})
+
+
+def answering(backend, file, wire, words=()):
     def work(kib):
         files = command() | {".config/include-commands/backends/responses.toml": RESPONSES}
         return Work(
@@ -36,11 +50,23 @@ def streaming(backend, file, stream):
             "the end",
             answer=f"{prompts.text(kib << 10)}the end",
             model=f"--model={backend}/bench",
-            words=["--stream"],
-            wire=(file, lambda text: stream(tokens(text))),
+            words=list(words),
+            wire=(file, wire),
         )
 
     return work
+
+
+def streaming(backend, file, stream):
+    return answering(backend, file, lambda text: stream(tokens(text)), ["--stream"])
+
+
+def at_once(backend, wire):
+    return answering(backend, "answer.json", wire)
+
+
+def spans(count):
+    return Work({}, f"{count} spans closed", input=str(count))
 
 
 def layers(count):
@@ -51,5 +77,9 @@ CASES = [
     ("KiB of Anthropic's stream", 50, streaming("anthropic", "answer.sse", anthropic), ["CLI"]),
     ("KiB of a Responses stream", 50, streaming("responses", "answer.sse", responses), ["CLI"]),
     ("KiB of Ollama's stream", 50, streaming("ollama", "answer.json", ollama), ["CLI"]),
+    ("KiB of Anthropic's whole answer", 500, at_once("anthropic", whole_anthropic), SENDERS),
+    ("KiB of a whole Responses answer", 500, at_once("responses", whole_responses), SENDERS),
+    ("KiB of Ollama's whole answer", 500, at_once("ollama", whole_ollama), SENDERS),
     ("Layers and observers", 1000, layers, ["layered call"]),
+    ("Calls with a `tracing` subscriber", 500, spans, ["traced call"]),
 ]

@@ -7,6 +7,7 @@
 mod local;
 mod once;
 mod remote;
+mod spans;
 
 use std::path::PathBuf;
 

@@ -4,8 +4,10 @@ use std::error::Error;
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use include_commands::{Catalog, Client, Event, Json, Layer, Resolver, Turn};
+use include_commands::{AsyncClient, Catalog, Client, Event, Json, Layer, Media, Resolver, Turn};
 
+use crate::remote::MODEL;
+use crate::spans::Spans;
 use crate::{COMMANDS, Outline, Plain};
 
 struct Idle;
@@ -15,7 +17,7 @@ impl Layer for Idle {}
 /// Gives `call` the standard input, and prints its result. `OPENAI_BASE_URL` names the server.
 pub fn run(call: &str) -> Result<(), Box<dyn Error>> {
     let input = io::read_to_string(io::stdin())?;
-    let client = Client::new(&COMMANDS).default_model("openai/bench");
+    let client = Client::new(&COMMANDS).default_model(MODEL);
     let result = match call {
         "catalog" => {
             let catalog = Catalog::builder().folder("commands").build();
@@ -23,6 +25,18 @@ pub fn run(call: &str) -> Result<(), Box<dyn Error>> {
             expansion.resolve(&Resolver::new(".", "."))?.message
         }
         "send" => serde_json::to_string(&client.send(&Outline.render(input))?.output)?,
+        "send_async" => {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            let client = AsyncClient::new(&COMMANDS).default_model(MODEL);
+            serde_json::to_string(&runtime.block_on(client.send(&Outline.render(input)))?.output)?
+        }
+        "attach" => {
+            let mut prompt = Plain::new("French").render(input);
+            for word in std::env::args().skip(2) {
+                prompt = prompt.attach(Media::from_path(word.trim_prefix("--attach="))?);
+            }
+            client.send(&prompt)?.output
+        }
         "stream_partial" => {
             let mut updates = 0;
             let reply = client.stream_partial(&Outline.render(input), |_: &Json| updates += 1)?;
@@ -42,6 +56,13 @@ pub fn run(call: &str) -> Result<(), Box<dyn Error>> {
                 (0..input.parse()?).fold(client, |it, _: u32| it.layer(Idle).observe(observe));
             client.send(&Plain::new("French").render("Go."))?;
             format!("{} answers seen", SEEN.load(Relaxed))
+        }
+        "traced" => {
+            let spans = Spans::new();
+            for _ in 0..input.parse()? {
+                spans.during(|| client.send(&Plain::new("French").render("Go.")))?;
+            }
+            format!("{} spans closed", spans.closed())
         }
         _ => return Err(format!("unknown call `{call}`").into()),
     };

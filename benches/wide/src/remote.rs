@@ -7,7 +7,7 @@ use rig::http::Connection;
 
 use crate::{COMMANDS, EntryPoints, Plain};
 
-const MODEL: &str = "openai/bench";
+pub const MODEL: &str = "openai/bench";
 const ANSWER: &str = "ok.json";
 
 fn base_url(port: u16, answer: &str) -> String {

@@ -22,7 +22,7 @@ fn new_crate(home: &Folder, name: &str, source: &str) -> Folder {
 
 fn builds_and_runs(folder: &Folder, name: &str) {
     // Cargo takes no git dependency offline, even one on this machine.
-    cargo(folder, &["build", "--config", "net.offline=false"]).ok();
+    cargo(folder, &["build", "--workspace", "--config", "net.offline=false"]).ok();
     let printed = Program::new(target_dir().join("debug").join(name))
         .args("translate -l Dutch --print")
         .pipe("Hello")
@@ -77,8 +77,7 @@ fn a_program_builds_from_the_packages() {
     let tool = folder
         .text("tool/Cargo.toml")
         .replace("name = \"include-commands\"", "name = \"packaged-tool\"");
-    cargo(folder.write("tool/Cargo.toml", tool), &["build", "--workspace"]).ok();
-    builds_and_runs(&folder, "packaged");
+    builds_and_runs(folder.write("tool/Cargo.toml", tool), "packaged");
 }
 
 #[test]

@@ -7,7 +7,6 @@
 mod local;
 mod once;
 mod remote;
-mod spans;
 
 use std::path::PathBuf;
 

@@ -5,9 +5,9 @@ use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use include_commands::{AsyncClient, Catalog, Client, Event, Json, Layer, Media, Resolver, Turn};
+use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::remote::MODEL;
-use crate::spans::Spans;
 use crate::{COMMANDS, Outline, Plain};
 
 struct Idle;
@@ -58,11 +58,16 @@ pub fn run(call: &str) -> Result<(), Box<dyn Error>> {
             format!("{} answers seen", SEEN.load(Relaxed))
         }
         "traced" => {
-            let spans = Spans::new();
+            static LINES: AtomicUsize = AtomicUsize::new(0);
+            let count = || {
+                LINES.fetch_add(1, Relaxed);
+                io::sink()
+            };
+            tracing_subscriber::fmt().with_span_events(FmtSpan::CLOSE).with_writer(count).init();
             for _ in 0..input.parse()? {
-                spans.during(|| client.send(&Plain::new("French").render("Go.")))?;
+                client.send(&Plain::new("French").render("Go."))?;
             }
-            format!("{} spans closed", spans.closed())
+            format!("{} spans closed", LINES.load(Relaxed))
         }
         _ => return Err(format!("unknown call `{call}`").into()),
     };
